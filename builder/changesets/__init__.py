@@ -1,0 +1,1 @@
+"""The one way notes change: operations, checked and then applied."""

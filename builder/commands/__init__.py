@@ -1,0 +1,1 @@
+"""One function for each command, with no printing, so that Python programs can call them too."""

@@ -1,0 +1,1 @@
+"""Curators read conversations and propose changesets."""

@@ -1,0 +1,1 @@
+"""The graph: wikilinks and their resolution, hubs, the index, checking and repair."""

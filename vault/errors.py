@@ -1,0 +1,9 @@
+"""Errors that are shown to the user as one line."""
+
+
+class EvergreenError(Exception):
+    """Work could not be done, for a reason the message names. Exit status 1."""
+
+
+class InputError(EvergreenError):
+    """A file, setting or argument is wrong. Exit status 2."""

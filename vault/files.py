@@ -1,0 +1,71 @@
+"""File names that work everywhere, and writes that are never seen half done."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+
+from vault.inert import printable
+from vault.text import one_line
+
+MAX_STEM_BYTES = 150
+PARTIAL_SUFFIX = ".evergreen-partial"
+
+# What breaks a wikilink or a path, or could open code, HTML, maths or a template inside a link.
+_UNSAFE = re.compile(r'[\[\]|^:/\\<>"?*`$\ufffd\u200b\ufeff]|%%+|==+|\.{2,}')
+
+
+def safe_stem(name: str) -> str:
+    """A file name without its extension; empty when nothing usable is left."""
+    from pathvalidate import sanitize_filename
+
+    stem = unicodedata.normalize("NFC", printable(name))
+    stem = re.sub(r"(?<=\w)#(?!\w)", "♯", stem).replace("#", " ")
+    stem = one_line(_UNSAFE.sub(" ", stem)).encode()[:MAX_STEM_BYTES].decode(errors="ignore").strip(". ")
+    # Obsidian would take [[notes.md]] for the file notes.md, not notes.md.md.
+    stem = re.sub(r"\.(?=md$)", " ", stem, flags=re.IGNORECASE)
+    return str(sanitize_filename(stem, platform="universal"))
+
+
+def read_exactly(path: Path) -> str:
+    """The file's text, with its BOM and line endings, and bytes that are not UTF-8 kept for writing back."""
+    return path.read_bytes().decode(errors="surrogateescape")
+
+
+def write_atomically(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # One name per folder is enough under the write lock, and the next write clears what a crash left.
+    partial = path.with_name(PARTIAL_SUFFIX)
+    try:
+        with partial.open("wb") as file:
+            file.write(text.encode(errors="surrogateescape"))
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def stamp(path: Path | os.DirEntry[str]) -> str | None:
+    """Changes when the file does, and survives a rename. None when there is no file."""
+    try:
+        status = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return f"{status.st_size}:{status.st_mtime_ns}"
+
+
+def walk(root: Path, prefix: str = "") -> Iterator[tuple[str, str]]:
+    """(vault path, stamp) of each file that Obsidian would show. Symbolic links are not followed."""
+    with os.scandir(root / prefix) as entries:
+        visible = sorted((entry for entry in entries if not entry.name.startswith(".")), key=lambda e: e.name)
+    for entry in visible:
+        if entry.is_dir(follow_symlinks=False):
+            yield from walk(root, f"{prefix}{entry.name}/")
+        elif entry.is_file(follow_symlinks=False) and (file_stamp := stamp(entry)):
+            yield prefix + entry.name, file_stamp
+
+
+def stem_of(path: str) -> str:
+    return path.rpartition("/")[2].removesuffix(".md")

@@ -1,0 +1,35 @@
+"""Chat is data: Markdown that shows text as it was typed and does nothing else."""
+
+import re
+
+_BREAK = "\u200b"
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+# Templater and some link scanners read rendered text, where escapes are gone, so these pairs are split.
+_LIVE_PAIR = re.compile(r"(?<=<)(?=%)|(?<=\[)(?=\[)")
+# Plain code spans and addresses read better unescaped. Dataview runs spans that start with = or $=.
+_HARMLESS = r"(?<!`)`(?![\s=$])(?:(?!%%|<!|::)[^`\n\[^\\])+`(?!`)|https?://(?:(?!%%)[\w./:?&=%#+~@,;!-])+"
+_ACTIVE = r"[\\`*\[\]<^$]|#(?=\S)|%(?=%)|(?<=%)%|=(?==)|~(?=~)|(?<=:):|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])"
+_INLINE = re.compile(f"({_HARMLESS})|{_ACTIVE}")
+_BLOCK_OPENER = re.compile(r"^([ \t]*)(?=[-+>#=|:~])|^([ \t]*\d+)(?=[.)](?:\s|$))", re.MULTILINE)
+_ESCAPED = re.compile(rf"({_HARMLESS})|\\([!-/:-@\[-`{{-~])")
+
+
+def printable(text: str) -> str:
+    """Text without the control characters that terminals and editors act on."""
+    return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def escape_inline(text: str) -> str:
+    """For text that follows something else on its line."""
+    return _INLINE.sub(lambda match: match[1] or "\\" + match[0], _LIVE_PAIR.sub(_BREAK, printable(text)))
+
+
+def escape(text: str) -> str:
+    """For text that may start a line, or has several."""
+    return _BLOCK_OPENER.sub(r"\g<0>\\", escape_inline(text))
+
+
+def unescape(markdown: str) -> str:
+    text = _ESCAPED.sub(lambda match: match[1] or match[2], markdown)
+    return text.replace(f"<{_BREAK}%", "<%").replace(f"[{_BREAK}", "[")

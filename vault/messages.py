@@ -1,0 +1,77 @@
+"""Channels, members and messages, whichever source they came from."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["speech", "bot", "notice"]
+Source = Literal["discord", "csv", "slack", "assistant"]
+
+MAX_MESSAGE_BYTES = 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class Channel:
+    id: str
+    name: str
+    source: Source = "discord"
+    parent_id: str | None = None  # set for threads and forum posts
+    parent_name: str = ""
+    guild_id: str | None = None
+    guild_name: str = ""
+    topic: str = ""
+
+    @property
+    def root_id(self) -> str:
+        return self.parent_id or self.id
+
+    @property
+    def label(self) -> str:
+        return f"{self.parent_name} › {self.name}" if self.parent_name else self.name
+
+    def jump_url(self, message_id: str) -> str | None:
+        ids = (self.guild_id or "", self.id, message_id)
+        if self.source == "discord" and all(part.isdecimal() for part in ids):
+            return "https://discord.com/channels/" + "/".join(ids)
+        return None
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """An account. `name` is the display name; handles and former names are `aliases`."""
+
+    id: str
+    name: str
+    aliases: tuple[str, ...] = ()
+    is_bot: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """Times are Unix milliseconds. Ids hold only Latin letters, digits and hyphens, as block ids must."""
+
+    id: str
+    channel_id: str
+    author_id: str
+    sent_at: int
+    text: str
+    kind: Kind = "speech"
+    reply_to: str | None = None
+    edited_at: int = 0
+    forwarded: str = ""  # someone else's words, passed on by the author
+    attachments: tuple[str, ...] = ()  # file names
+    link_titles: tuple[str, ...] = ()
+
+    @property
+    def body(self) -> str:
+        """Everything the message says: what logs show, search finds and quotes are checked against."""
+        lines = [self.text] if self.text else []
+        if self.forwarded:
+            lines.append(f"↪ {self.forwarded}")
+        lines += [f"📎 {name}" for name in self.attachments]
+        lines += [f"🔗 {title}" for title in self.link_titles]
+        return "\n".join(lines)
+
+    @property
+    def content_hash(self) -> str:
+        return hashlib.blake2b(self.body.encode(), digest_size=8).hexdigest()

@@ -1,0 +1,66 @@
+"""Notes and facts as the archive knows them."""
+
+from dataclasses import dataclass
+
+MAX_CURRENT_FACTS = 25
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    message_id: str
+    quote: str
+    author_id: str
+    channel_id: str
+    sent_at: int
+    day: str
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """To another page. `label` is the linked words, or for a related note the reason."""
+
+    target_id: str
+    label: str
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    id: str
+    note_id: str
+    text: str  # plain text, never Markdown
+    citations: tuple[Citation, ...]  # oldest first
+    about: tuple[str, ...]  # member ids
+    links: tuple[Link, ...]
+    curator: str
+    superseded_by: str | None
+    edited: bool  # a person reworded it, and it is theirs
+
+    @property
+    def last_said_at(self) -> int:
+        return self.citations[-1].sent_at if self.citations else 0
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    id: str
+    title: str
+    path: str
+    aliases: tuple[str, ...]
+    tags: tuple[str, ...]
+    summary: str
+    summary_links: tuple[Link, ...]
+    facts: tuple[Fact, ...]  # oldest first
+    related: tuple[Link, ...]
+    member_ids: tuple[str, ...]
+    curator: str
+    split_from: str | None
+    touched: bool  # a person has edited, renamed or moved it
+
+    @property
+    def is_own(self) -> bool:
+        """The user's own notes are linked to, never changed."""
+        return self.curator == "own"
+
+    @property
+    def current_facts(self) -> list[Fact]:
+        return [fact for fact in self.facts if fact.superseded_by is None]

@@ -1,0 +1,94 @@
+"""The register of Markdown files: where each page is, and what was last written to it."""
+
+import json
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+from vault.database import Database
+from vault.files import safe_stem, stem_of
+from vault.text import name_key
+
+Hashes = dict[str, str]
+
+NOTE_KINDS = ("note", "own")
+
+_COLUMNS = "id, kind, path, stamp, moved_from, deleted"
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    id: str
+    kind: str
+    path: str
+    stamp: str | None
+    moved_from: str | None
+    deleted: bool
+
+    @property
+    def stem(self) -> str:
+        return stem_of(self.path)
+
+
+class Pages:
+    def __init__(self, db: Database) -> None:
+        self.db = db
+
+    def get(self, page_id: str) -> Page | None:
+        return next(iter(self.select("id = ?", page_id)), None)
+
+    def select(self, clause: str, *parameters: object) -> list[Page]:
+        return [
+            Page(*row) for row in self.db.rows(f"SELECT {_COLUMNS} FROM pages WHERE {clause}", *parameters)
+        ]
+
+    def of_kind(self, kind: str) -> list[Page]:
+        return self.select("kind = ? AND NOT deleted ORDER BY id", kind)
+
+    def free_path(self, folder: str, name: str, page_id: str) -> str:
+        """A path whose file name no other page has, whatever its case or folder."""
+        stem = safe_stem(name) or "Unnamed"
+        candidates = (stem if number == 1 else f"{stem} {number}" for number in count(1))
+        free = next(
+            c for c in candidates if not self.select("stem_key = ? AND id != ?", name_key(c), page_id)
+        )
+        return f"{folder}/{free}.md" if folder else f"{free}.md"
+
+    def ensure(self, page_id: str, folder: str, name: str) -> Page:
+        """The page with this id (`kind:key`), registered and due to be written if it is new."""
+        if page := self.get(page_id):
+            return page
+        self.db.mark_stale([page_id])
+        return self.add(page_id, page_id.partition(":")[0], self.free_path(folder, name, page_id))
+
+    def add(self, page_id: str, kind: str, path: str) -> Page:
+        sql = "INSERT OR REPLACE INTO pages (id, kind, path, stem_key) VALUES (?, ?, ?, ?)"
+        self.db.run(sql, page_id, kind, path, name_key(stem_of(path)))
+        return Page(page_id, kind, path, None, None, False)
+
+    def update(self, page_id: str, **columns: Any) -> None:
+        if "path" in columns:
+            columns["stem_key"] = name_key(stem_of(columns["path"]))
+        assignments = ", ".join(f"{column} = ?" for column in columns)
+        self.db.run(f"UPDATE pages SET {assignments} WHERE id = ?", *columns.values(), page_id)
+
+    def rename(self, page: Page, name: str) -> None:
+        """Gives the page a new name in the same folder. The file follows when the page is next written."""
+        path = self.free_path(page.path.rpartition("/")[0], name, page.id)
+        if path != page.path:
+            self.update(page.id, path=path, moved_from=page.moved_from or (page.stamp and page.path))
+            self.mark_linkers_stale(page.id)
+
+    def drop(self, page_id: str) -> None:
+        self.db.run("DELETE FROM pages WHERE id = ?", page_id)
+
+    def hashes(self, page_id: str) -> tuple[Hashes, Hashes | None]:
+        """The hashes of the blocks last written, and of those in a write that was begun but not confirmed."""
+        ((written, staged),) = self.db.rows("SELECT written, staged FROM pages WHERE id = ?", page_id)
+        return json.loads(written), json.loads(staged) if staged else None
+
+    def mark_linkers_stale(self, page_id: str) -> None:
+        """For when a page has a new name or is gone: it and all that links to it must be written again."""
+        self.db.mark_stale(
+            [page_id, *self.db.column("SELECT source_id FROM page_links WHERE target_id = ?", page_id)]
+        )

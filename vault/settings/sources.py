@@ -1,0 +1,20 @@
+"""What is taken in. Channels and members are given by name or id."""
+
+from vault.settings.section import Section
+
+
+class SourceSettings(Section):
+    exclude_channels: list[str] = []
+    """Channels to leave out, with their threads. Names or ids."""
+
+    exclude_threads_under: list[str] = []
+    """Channels that are read, but whose threads are not."""
+
+    exclude_members: list[str] = []
+    """Members whose messages are left out."""
+
+    only_members: list[str] | None = None
+    """When set, only these members, who opted in, are imported."""
+
+    owners: dict[str, str] = {}
+    """Whose channel each is, where its name does not say: { "lab-notes" = "Aiko" }. "" means nobody's."""

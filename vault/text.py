@@ -1,0 +1,43 @@
+"""Comparing and labelling text."""
+
+import hashlib
+import re
+import unicodedata
+from typing import Literal, NamedTuple
+
+Language = Literal["en", "ja"]
+
+JAPANESE = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uff66-\uff9f]")
+
+
+class Phrase(NamedTuple):
+    """Generated wording in each language a vault can have."""
+
+    en: str
+    ja: str
+
+    def __call__(self, language: Language, **values: object) -> str:
+        return (self.ja if language == "ja" else self.en).format(**values)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def fold(text: str) -> str:
+    """The form in which quotes are compared."""
+    return one_line(unicodedata.normalize("NFKC", text))
+
+
+def name_key(name: str) -> str:
+    """Two names with the same key are the same name: case, width and spacing aside."""
+    return fold(name).casefold()
+
+
+def digest(*parts: str, length: int = 8) -> str:
+    return hashlib.blake2b("\0".join(parts).encode(), digest_size=16).hexdigest()[:length]
+
+
+def shorten(text: str, limit: int) -> str:
+    text = one_line(text)
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
