@@ -1,0 +1,51 @@
+"""What every embedder does, wherever its model runs."""
+
+import time
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vault.errors import EvergreenError
+from vault.text import one_line
+
+Vectors = NDArray[np.float32]
+
+
+class EmbeddingError(EvergreenError):
+    """The model could not be fetched, loaded or reached."""
+
+
+class Model(Protocol):
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """One row for each text, of any length."""
+
+
+class Embedder:
+    """Gives one unit vector for each text. Thread-safe."""
+
+    def __init__(self, model: Model, query_prefix: str = "", document_prefix: str = "") -> None:
+        self.model = model
+        self.query_prefix = query_prefix
+        self.document_prefix = document_prefix
+        self.seconds_spent = 0.0
+
+    def embed_documents(self, texts: Sequence[str]) -> Vectors:
+        return self._embed(self.document_prefix, texts)
+
+    def embed_queries(self, texts: Sequence[str]) -> Vectors:
+        return self._embed(self.query_prefix, texts)
+
+    def _embed(self, prefix: str, texts: Sequence[str]) -> Vectors:
+        if not texts:
+            return np.zeros((0, 0), np.float32)
+        started = time.perf_counter()
+        rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
+        # A file that is not UTF-8 brings lone surrogates, and endpoints refuse an empty text.
+        vectors = self.model.encode(
+            [prefix + (one_line(text).encode(errors="replace").decode() or ".") for text in rows]
+        )
+        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+        self.seconds_spent += time.perf_counter() - started
+        return vectors[[rows[text] for text in texts]]

@@ -1,0 +1,1 @@
+"""Finding notes and messages by keyword and by meaning."""

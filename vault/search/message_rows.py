@@ -1,0 +1,88 @@
+"""What the keyword index records of each message, and adding the new ones to it."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vault.archive import Archive
+from vault.messages import Message
+from vault.progress import progress
+from vault.search.postings import NewPostings
+from vault.search.store import Store
+from vault.search.terms import key_of, prose, substance
+
+# Ids are kept as their keys; a key of 0 means none.
+ROW = np.dtype(
+    [
+        ("seq", "<i8"),
+        ("id", "<i8"),
+        ("channel", "<i8"),
+        ("author", "<i8"),
+        ("reply_to", "<i8"),
+        ("sent_at", "<i8"),
+        ("vector_key", "<i8"),
+        ("length", "<u4"),
+        ("substance", "<u4"),
+        ("asks", "?"),
+        ("spoken", "?"),
+    ]
+)
+
+MIN_SUBSTANCE_TO_EMBED = 16
+MESSAGES_PER_COMMIT = 32_768
+
+_ENDS_IN_QUESTION = re.compile(r"[?？]\W*\Z")
+
+
+def text_to_embed(message: Message) -> str:
+    """Empty for what means too little alone, or was not said by a person."""
+    if message.kind != "speech" or substance(message.body) < MIN_SUBSTANCE_TO_EMBED:
+        return ""
+    return prose(message.body)
+
+
+def add_new_messages(store: Store, archive: Archive) -> int:
+    last_seq = store.get("seq")
+    total: int = archive.db.value("SELECT count(*) FROM messages WHERE seq > ?", last_seq)
+    with progress("Indexing messages", total if total > MESSAGES_PER_COMMIT else 0) as advance:
+        for batch in archive.added_after(last_seq, MESSAGES_PER_COMMIT):
+            _add(store, batch)
+            advance(len(batch))
+    return total
+
+
+def _add(store: Store, batch: Sequence[tuple[int, Message]]) -> None:
+    postings = NewPostings("message_postings")
+    keys = {id_: key_of(id_) for id_ in {id_ for _, m in batch for id_ in (m.channel_id, m.author_id)}}
+    rows = []
+    for seq, message in batch:
+        body, spoken = message.body, message.kind == "speech"
+        size = substance(body)
+        rows.append(
+            (
+                seq,
+                key_of(message.id),
+                keys[message.channel_id],
+                keys[message.author_id],
+                key_of(message.reply_to) if message.reply_to else 0,
+                message.sent_at,
+                key_of(prose(body)) if spoken and size >= MIN_SUBSTANCE_TO_EMBED else 0,
+                postings.add(seq, body),
+                size,
+                bool(_ENDS_IN_QUESTION.search(message.text[-20:])),
+                spoken,
+            )
+        )
+    last_seq, last = batch[-1]
+    with store.transaction():
+        postings.write(store)
+        store.rows("INSERT INTO message_rows VALUES (?, ?)", last_seq, np.array(rows, ROW).tobytes())
+        store.set("seq", last_seq)
+        store.set("last_message", key_of(last.id))
+
+
+def read_rows(store: Store, after_seq: int) -> NDArray[np.void]:
+    blobs = store.rows("SELECT rows FROM message_rows WHERE last_seq > ? ORDER BY last_seq", after_seq)
+    return np.frombuffer(b"".join(blob for (blob,) in blobs), ROW)
