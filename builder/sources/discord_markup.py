@@ -1,0 +1,52 @@
+"""Discord's raw markup as the text that DiscordChatExporter renders, so that every source reads alike."""
+
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime, tzinfo
+
+NameOf = Callable[[str], str | None]
+
+_MARKUP = re.compile(
+    r"<(?:@!?(?P<user>\d+)|#!?(?P<channel>\d+)|@&(?P<role>\d+)"
+    r"|a?:(?P<emoji>\w+):\d+|t:(?P<seconds>-?\d{1,18})(?::(?P<style>[A-Za-z]))?)>"
+)
+_DATE, _TIME = "%Y-%m-%d", "%H:%M"
+_TIME_STYLES = {"t": _TIME, "T": f"{_TIME}:%S", "d": _DATE, "D": _DATE}
+
+
+def _unknown(_: str) -> None:
+    return None
+
+
+def render_markup(
+    text: str,
+    *,
+    user: NameOf = _unknown,
+    channel: NameOf = _unknown,
+    role: NameOf = _unknown,
+    timezone: tzinfo = UTC,
+) -> str:
+    """Each look-up takes an id and gives a display name or None.
+
+    The exporter spells times in its machine's locale, which cannot be known; here they are year first.
+    """
+
+    def rendered(match: re.Match[str]) -> str:
+        if match["user"]:
+            return f"@{user(match['user']) or 'Unknown'}"
+        if match["channel"]:
+            return f"#{channel(match['channel']) or 'deleted-channel'}"
+        if match["role"]:
+            return f"@{role(match['role']) or 'deleted-role'}"
+        if match["emoji"]:
+            return f":{match['emoji']}:"
+        return _time(int(match["seconds"]), match["style"], timezone)
+
+    return _MARKUP.sub(rendered, text) if "<" in text else text
+
+
+def _time(seconds: int, style: str, timezone: tzinfo) -> str:
+    try:
+        return datetime.fromtimestamp(seconds, timezone).strftime(_TIME_STYLES.get(style, f"{_DATE} {_TIME}"))
+    except (OverflowError, OSError, ValueError):
+        return "Invalid date"

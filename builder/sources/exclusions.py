@@ -1,0 +1,58 @@
+"""Which channels and members the settings keep out."""
+
+from collections.abc import Iterable
+
+from vault.messages import Channel, Member
+from vault.settings.sources import SourceSettings
+from vault.text import name_key
+
+
+def setting_key(name: str) -> str:
+    """People write #channel and @member as often as the bare names."""
+    return name_key(name).lstrip("#@")
+
+
+class _Listed:
+    """One setting's names and ids, and which of them have matched nothing so far."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = {setting_key(name): name for name in names}
+        self.unmatched = dict(self._names)
+
+    def has(self, *names: str | None) -> bool:
+        found = self._names.keys() & {setting_key(name) for name in names if name and self._names}
+        for key in found:
+            self.unmatched.pop(key, None)
+        return bool(found)
+
+
+class Exclusions:
+    def __init__(self, settings: SourceSettings) -> None:
+        self._channels = _Listed(settings.exclude_channels)
+        self._threads_under = _Listed(settings.exclude_threads_under)
+        self._members = _Listed(settings.exclude_members)
+        self._opted_in = None if settings.only_members is None else _Listed(settings.only_members)
+
+    def of_channel(self, channel: Channel) -> str | None:
+        """Why the channel is left out, if it is."""
+        if self._channels.has(channel.id, channel.name, channel.parent_id, channel.parent_name):
+            return "excluded channel"
+        if self._threads_under.has(channel.parent_id, channel.parent_name):
+            return "excluded thread"
+        return None
+
+    def of_member(self, member: Member) -> str | None:
+        names = (member.id, member.name, *member.aliases)
+        opted_in = self._opted_in is None or self._opted_in.has(*names)
+        if self._members.has(*names):
+            return "excluded member"
+        return None if opted_in else "not opted in"
+
+    def unmatched(self) -> list[tuple[str, str]]:
+        """(setting, name) of each entry that has matched nothing: probably a slip of the keyboard."""
+        lists = {
+            "exclude_channels": self._channels,
+            "exclude_members": self._members,
+            "only_members": self._opted_in,
+        }
+        return [(key, name) for key, listed in lists.items() if listed for name in listed.unmatched.values()]

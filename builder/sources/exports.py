@@ -1,0 +1,156 @@
+"""Importing exported history: files, folders and zips."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+
+from builder.sources.catalogue import Export, find_exports
+from builder.sources.cleaning import FAULTS, fault_of
+from builder.sources.intake import Intake
+from builder.sources.listing import list_files
+from builder.sources.reading import Batch, NotAnExportError, Problem
+from vault.errors import InputError
+from vault.folder import Vault
+from vault.inert import printable
+from vault.progress import progress
+from vault.text import digest, shorten
+
+BUSY_DAY_MESSAGES = 500
+BUSY_DAY_BYTES = 200_000
+MAX_PROBLEMS_PER_EXPORT = 20
+
+DIRECT = "direct message"
+
+
+@dataclass(slots=True)
+class ImportReport:
+    added: int = 0
+    edited: int = 0
+    known: int = 0
+    left_out: dict[str, int] = field(default_factory=dict)  # by reason
+    problems: list[str] = field(default_factory=list)  # one line each: file, place and cause
+    warnings: list[str] = field(default_factory=list)
+
+
+def import_exports(vault: Vault, paths: Iterable[str | os.PathLike[str]]) -> ImportReport:
+    """Bad input is reported, never raised: all that can be read is stored."""
+    last_seq = vault.db.value("SELECT max(seq) FROM messages") or 0
+    run = _Import(vault)
+    for path in paths:
+        run.import_path(Path(os.path.abspath(Path(path).expanduser())))  # noqa: PTH100 (keeps a link's own name)
+    counts = run.counts
+    report = ImportReport(counts.pop("added", 0), counts.pop("edited", 0), counts.pop("known", 0))
+    report.left_out = dict(counts)
+    report.problems = list(dict.fromkeys(run.problems))
+    report.warnings = _busy_days(vault, last_seq)
+    # Later imports may hold just a few channels, so only the first can tell that a name matches nothing.
+    if report.added and not last_seq:
+        report.warnings += [
+            f"sources.{setting}: nothing in these exports is called {name!r}"
+            for setting, name in run.intake.exclusions.unmatched()
+        ]
+    return report
+
+
+class _Import:
+    def __init__(self, vault: Vault) -> None:
+        self.vault = vault
+        self.intake = Intake(vault)
+        self.counts: Counter[str] = Counter()
+        self.problems: list[str] = []
+        self._settings = vault.settings.sources.model_dump_json(exclude={"owners"})
+
+    def import_path(self, path: Path) -> None:
+        problems_before = len(self.problems)
+        names = dict(self.vault.db.rows("SELECT id, name FROM channels"))
+        with ExitStack() as zips:
+            files = list_files(path, zips, self._complain)
+            exports = list(find_exports(files, names, self.vault.archive.timezone))
+            is_named_file = len(files) == 1 and os.path.isfile(path) and path.suffix.lower() != ".zip"  # noqa: PTH113
+            found = False
+            with progress("Importing", len(exports)) as advance:
+                for export in exports:
+                    found |= self._import(export, is_named_file)
+                    advance(1)
+        if not found and len(self.problems) == problems_before:
+            self._complain(path, "holds no DiscordChatExporter JSON or CSV file and no Slack export")
+
+    def _import(self, export: Export, is_named_file: bool) -> bool:
+        """False for a stray file."""
+        key = digest(str(export.path), length=32)
+        stamp = digest(self._settings, *(f"{f.path.name}:{f.stamp}" for f in export.files), length=32)
+        sql = "SELECT counts FROM imported_exports WHERE key = ? AND stamp = ?"
+        if earlier := self.vault.db.value(sql, key, stamp):
+            self.counts.update(json.loads(earlier))
+            return True
+        counts: Counter[str] = Counter()
+        try:
+            is_sound = self._read(export, counts)
+        except InputError as error:
+            if isinstance(error, NotAnExportError) and not is_named_file:
+                return False
+            self._complain(export.root or export.path, str(error))
+            is_sound = False
+        self.counts += counts
+        if is_sound:
+            counts["known"] += counts.pop("added", 0) + counts.pop("edited", 0)
+            with self.vault.writing():
+                sql = "INSERT OR REPLACE INTO imported_exports VALUES (?, ?, ?)"
+                self.vault.db.run(sql, key, stamp, json.dumps(counts))
+        return True
+
+    def _read(self, export: Export, counts: Counter[str]) -> bool:
+        """Whether it was read without a problem."""
+        found = 0
+        for item in export.read():
+            for problem in [item] if isinstance(item, Problem) else self._store(item, counts):
+                found += 1
+                if found <= MAX_PROBLEMS_PER_EXPORT:
+                    self._complain(problem.file.path, problem.cause)
+        if found > MAX_PROBLEMS_PER_EXPORT:
+            self._complain(export.path, f"{found - MAX_PROBLEMS_PER_EXPORT:,} more problems")
+        return not found
+
+    def _store(self, batch: Batch, counts: Counter[str]) -> list[Problem]:
+        if batch.is_direct:
+            counts += self.intake.leave_out(batch.messages, DIRECT)
+            return []
+        stored = self.intake.store(batch.channel, batch.members.values(), batch.messages, batch.seen_at)
+        counts += stored
+        if not stored.keys() & FAULTS.keys():
+            return []
+        return [
+            Problem(
+                batch.file,
+                f"line {line}: message {shorten(message.id, 64)!a} {FAULTS[fault]}; it was left out",
+            )
+            for line, message in zip(batch.lines, batch.messages, strict=True)
+            if (fault := fault_of(message))
+        ]
+
+    def _complain(self, path: PurePath, cause: str) -> None:
+        line = f"{path}: {cause}".encode(errors="replace").decode()
+        self.problems.append(printable(line).replace("\n", " "))
+
+
+def _busy_days(vault: Vault, after_seq: int) -> list[str]:
+    """A warning for each channel with a flood among the new messages: often a bot's feed or pasted logs."""
+    rows = vault.db.rows(
+        """SELECT channel_id, count(*), min(day) FROM (
+            SELECT channel_id, day FROM messages NOT INDEXED WHERE seq > ? GROUP BY channel_id, day
+            HAVING count(*) > ? OR sum(length(CAST(text AS BLOB))) > ?
+        ) GROUP BY channel_id""",
+        after_seq,
+        BUSY_DAY_MESSAGES,
+        BUSY_DAY_BYTES,
+    )
+    return [
+        f"#{channel.label} has over {BUSY_DAY_MESSAGES} messages or {BUSY_DAY_BYTES // 1000} KB on {first}"
+        f"{f' and {days - 1:,} more days' if days > 1 else ''}; all were kept"
+        for channel_id, days, first in rows
+        if (channel := vault.archive.channel(channel_id))
+    ]

@@ -1,0 +1,99 @@
+"""What the readers of exports share: the file they read, the batches they give, and how they complain."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import PurePath
+from typing import IO
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from vault.errors import InputError
+from vault.messages import Channel, Member, Message
+
+BATCH_MESSAGES = 5000
+BATCH_CHARACTERS = 5_000_000
+
+# One record with all its reactions and previews. Past this it is not even read, so memory stays bounded.
+MAX_RECORD_CHARACTERS = 8_000_000
+RECORD_TOO_LONG = "a record of more than 8 MB; the limit for one message is 100 KB"
+
+
+class NotAnExportError(InputError):
+    """A sound file of some other kind: a problem if the user named it, a stray if it only lay in a folder."""
+
+
+@dataclass(frozen=True, slots=True)
+class ExportFile:
+    """A file on disk or inside a zip. `path` is only ever shown and compared, never opened."""
+
+    path: PurePath
+    size: int
+    stamp: str
+    open_bytes: Callable[[], IO[bytes]]
+
+    @contextmanager
+    def text(self) -> Iterator[IO[str]]:
+        try:
+            with io.TextIOWrapper(self.open_bytes(), encoding="utf-8-sig") as stream:
+                yield stream
+        except UnicodeDecodeError as error:
+            byte = error.object[error.start]
+            raise InputError(f"not UTF-8 text (it has the byte {byte:#04x}); save it as UTF-8") from error
+        except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+            raise InputError(f"the zip is damaged ({error}); download it again") from error
+        except OSError as error:
+            raise InputError(f"cannot be read: {error.strerror or error}") from error
+
+
+@dataclass(slots=True)
+class Batch:
+    """Messages of one channel, as `file` showed them at `seen_at`."""
+
+    file: ExportFile
+    channel: Channel
+    seen_at: int
+    is_direct: bool = False
+    members: dict[str, Member] = field(default_factory=dict)
+    messages: list[Message] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+    characters: int = 0
+
+    def add(self, line: int, author: Member, message: Message) -> None:
+        self.members[author.id] = author
+        self.messages.append(message)
+        self.lines.append(line)
+        self.characters += len(message.body)
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.messages) >= BATCH_MESSAGES or self.characters >= BATCH_CHARACTERS
+
+    def emptied(self) -> "Batch":
+        return Batch(self.file, self.channel, self.seen_at, self.is_direct)
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """Something that was passed over, while the reading went on."""
+
+    file: ExportFile
+    cause: str
+
+
+Reading = Iterator[Batch | Problem]
+
+
+class Wire(BaseModel):
+    """The shape of a record in an export. Fields that are not named are ignored."""
+
+    model_config = ConfigDict(defer_build=True)
+
+
+def first_fault(error: ValidationError) -> str:
+    fault = error.errors(include_input=False)[0]
+    cause = "should be an object" if fault["type"] == "model_type" else fault["msg"]
+    return f"{'.'.join(map(str, fault['loc'])) or 'the record'}: {cause}"
