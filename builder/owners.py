@@ -71,7 +71,7 @@ def _owner(
         return _most_active(_called(name, people), _speakers(vault, channel))
     if channel.source == "assistant":
         return None
-    if channel.parent_id in owners:
+    if channel.parent_id and channel.parent_id in owners:
         return owners[channel.parent_id]
     if channel.parent_id:
         # The parent was not exported, but its name may still tell.

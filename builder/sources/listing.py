@@ -52,7 +52,7 @@ def _on_disk(path: Path, complain: Complain) -> Iterator[Path]:
 
 def _plain(path: Path) -> ExportFile:
     size = path.stat().st_size
-    opener = partial(path.open, "rb") if path.is_file() else partial(_refuse, "not a regular file")
+    opener = (lambda: path.open("rb")) if path.is_file() else partial(_refuse, "not a regular file")
     return ExportFile(_readable(os.fsencode(path)), size, stamp(path) or "", opener)
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Annotated, Any
+from urllib.parse import unquote
 
 from pydantic import Field, ValidationError
 
@@ -177,10 +178,10 @@ class Workspace:
             return "#" + (label or (listed and listed.name) or "deleted-channel")
         if sigil == "!":
             return f"@{target}" if target in ("here", "channel", "everyone") else label or match[0]
-        # Slack turns a typed "example.org" into a link labelled with what was typed.
-        if label and target.partition(":")[2].lstrip("/") == label:
+        # Slack labels a typed address with what was typed, such as "example.org".
+        if label and unquote(label) in (unquote(target), unquote(target).partition(":")[2].lstrip("/")):
             return label
-        return f"{label} ({target})" if label and label != target else target
+        return f"{label} ({target})" if label else target
 
 
 def _records(file: ExportFile) -> Iterator[tuple[int, Any]]:

@@ -1,0 +1,64 @@
+"""`evergreen init`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from builder.cli.common import JsonOption, VaultOption, print_json, say
+from vault.progress import remark
+
+if TYPE_CHECKING:
+    from builder.commands.init import Preview
+
+ExportsArgument = Annotated[
+    list[Path] | None, typer.Argument(metavar="[EXPORT]...", help="Exported files, folders or zips.")
+]
+
+
+def command(exports: ExportsArgument = None, vault: VaultOption = None, as_json: JsonOption = False) -> None:
+    """Preview channels and their owners, and write the settings to edit. Stores no message."""
+    from builder.commands.init import init
+
+    preview = init(exports or (), vault=vault)
+    if as_json:
+        print_json(preview)
+    else:
+        _show(preview)
+    for line in (*preview.warnings, *preview.problems):
+        remark(line)
+    if preview.problems:
+        raise typer.Exit(1)
+
+
+def _show(preview: "Preview") -> None:
+    if preview.channels:
+        _show_channels(preview)
+        say(f"\nMessages: {preview.messages:,}. Members: {preview.members:,}.")
+    if preview.left_out:
+        say(f"Left out: {', '.join(f'{reason} {count:,}' for reason, count in preview.left_out.items())}.")
+    say(f"Language: {preview.language or 'set by the first build'}. Time zone: {preview.timezone}.")
+    say(f"{'Wrote' if preview.wrote_settings else 'Kept'} {preview.settings_file}")
+    say("Edit it to leave out channels or members or to name owners, then run `evergreen build`.")
+
+
+def _show_channels(preview: "Preview") -> None:
+    from rich.cells import cell_len
+
+    from vault.text import shorten
+
+    rows = [("Channel", "Owner", "Messages", "Threads", "From", "To")] + [
+        (
+            shorten(c.name, 40),
+            shorten(c.owner or "-", 24),
+            f"{c.messages:,}",
+            f"{c.threads:,}",
+            c.first_day,
+            c.last_day,
+        )
+        for c in preview.channels
+    ]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+        say("  ".join(cells).rstrip())
