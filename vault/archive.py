@@ -122,7 +122,7 @@ class Archive:
             stored = known.get(message.id)
             if message.id in forgotten:
                 counts["forgotten"] += 1
-            elif stored and (stored[0] == content_hash or (message.edited_at, seen_at) <= stored[1:]):
+            elif stored and not _replaces(stored, content_hash, message.edited_at, seen_at):
                 counts["known"] += 1
             else:
                 counts["edited" if stored else "added"] += 1
@@ -165,6 +165,12 @@ class Archive:
             for message in messages
             if message.author_id in authors or message.channel_id in channels
         }
+
+
+def _replaces(stored: Sequence[Any], content_hash: str, edited_at: int, seen_at: int) -> bool:
+    stored_hash, *stored_version = stored
+    was_restored_from_log = stored_version[1] == 0
+    return [edited_at, seen_at] > stored_version and (content_hash != stored_hash or was_restored_from_log)
 
 
 def _member(row: Sequence[Any]) -> Member:

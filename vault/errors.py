@@ -7,3 +7,7 @@ class EvergreenError(Exception):
 
 class InputError(EvergreenError):
     """A file, setting or argument is wrong. Exit status 2."""
+
+
+class DamagedPage(EvergreenError):
+    """A Markdown file cannot be parsed. It is reported and left as it is."""

@@ -3,14 +3,15 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from vault.errors import DamagedPage
 from vault.inert import printable
 from vault.text import one_line
 
 MAX_STEM_BYTES = 150
-PARTIAL_SUFFIX = ".evergreen-partial"
+PARTIAL_NAME = ".evergreen-partial"
 
 # What breaks a wikilink or a path, or could open code, HTML, maths or a template inside a link.
 _UNSAFE = re.compile(r'[\[\]|^:/\\<>"?*`$\ufffd\u200b\ufeff]|%%+|==+|\.{2,}')
@@ -29,20 +30,28 @@ def safe_stem(name: str) -> str:
 
 
 def read_exactly(path: Path) -> str:
-    """The file's text, with its BOM and line endings, and bytes that are not UTF-8 kept for writing back."""
-    return path.read_bytes().decode(errors="surrogateescape")
+    """The file's text, with its BOM and line endings."""
+    try:
+        return path.read_bytes().decode()
+    except UnicodeDecodeError as error:
+        raise DamagedPage(f"not UTF-8 text (byte {error.start})") from error
 
 
-def write_atomically(path: Path, text: str) -> None:
+def write_atomically(path: Path, text: str, unless: Callable[[], bool] = lambda: False) -> str | None:
+    """Returns the new file's stamp, or None if `unless`, asked at the last moment, called the write off."""
     path.parent.mkdir(parents=True, exist_ok=True)
     # One name per folder is enough under the write lock, and the next write clears what a crash left.
-    partial = path.with_name(PARTIAL_SUFFIX)
+    partial = path.with_name(PARTIAL_NAME)
     try:
         with partial.open("wb") as file:
-            file.write(text.encode(errors="surrogateescape"))
+            file.write(text.encode())
             file.flush()
             os.fsync(file.fileno())
+        new_stamp = stamp(partial)
+        if unless():
+            return None
         partial.replace(path)
+        return new_stamp
     finally:
         partial.unlink(missing_ok=True)
 

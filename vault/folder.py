@@ -20,7 +20,6 @@ from vault.text import JAPANESE, Language
 
 STATE_FOLDER = ".evergreen"
 ARCHIVE_FILE = f"{STATE_FOLDER}/archive.sqlite"
-INDEX_FOLDER = f"{STATE_FOLDER}/index"
 
 VaultPath = str | os.PathLike[str] | None
 
@@ -65,7 +64,7 @@ class Vault:
         self.archive = Archive(db, settings.timezone or machine_timezone())
         self.pages = Pages(db)
         self.notes = Ledger(db, self.pages)
-        self._lock = FileLock(root / STATE_FOLDER / "write.lock", thread_local=False)
+        self._lock = FileLock(self.state_folder / "write.lock", thread_local=False)
 
     @classmethod
     def open(cls, given: VaultPath) -> Self:
@@ -96,9 +95,13 @@ class Vault:
         self.db.close()
 
     @property
+    def state_folder(self) -> Path:
+        return self.root / STATE_FOLDER
+
+    @property
     def index_folder(self) -> Path:
         """For what can be rebuilt from the archive and the notes. It may be deleted at any time."""
-        return self.root / INDEX_FOLDER
+        return self.state_folder / "index"
 
     @property
     def language(self) -> Language:

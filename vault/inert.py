@@ -33,3 +33,8 @@ def escape(text: str) -> str:
 def unescape(markdown: str) -> str:
     text = _ESCAPED.sub(lambda match: match[1] or match[2], markdown)
     return text.replace(f"<{_BREAK}%", "<%").replace(f"[{_BREAK}", "[")
+
+
+def literal_spans(text: str) -> list[tuple[int, int]]:
+    """Where the code spans and addresses are, inside which a link would not work."""
+    return [match.span() for match in re.finditer(_HARMLESS, text)]

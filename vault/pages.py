@@ -1,6 +1,7 @@
 """The register of Markdown files: where each page is, and what was last written to it."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
@@ -12,6 +13,10 @@ from vault.text import name_key
 Hashes = dict[str, str]
 
 NOTE_KINDS = ("note", "own")
+GENERATED_KINDS = ("log", "member", "topic", "timeline", "memory", "dreams", "index", "guide")
+
+INDEX_ID = "index:main"
+COMMUNITY = "community"  # stands for the member of notes that have none
 
 _COLUMNS = "id, kind, path, stamp, moved_from, deleted"
 
@@ -28,6 +33,11 @@ class Page:
     @property
     def stem(self) -> str:
         return stem_of(self.path)
+
+    @property
+    def location(self) -> str:
+        """Where the file is now."""
+        return self.moved_from or self.path
 
 
 class Pages:
@@ -58,7 +68,7 @@ class Pages:
         """The page with this id (`kind:key`), registered and due to be written if it is new."""
         if page := self.get(page_id):
             return page
-        self.db.mark_stale([page_id])
+        self.mark_linkers_stale(page_id)
         return self.add(page_id, page_id.partition(":")[0], self.free_path(folder, name, page_id))
 
     def add(self, page_id: str, kind: str, path: str) -> Page:
@@ -81,6 +91,11 @@ class Pages:
 
     def drop(self, page_id: str) -> None:
         self.db.run("DELETE FROM pages WHERE id = ?", page_id)
+        self.record_links(page_id, ())
+
+    def record_links(self, page_id: str, target_ids: Iterable[str]) -> None:
+        self.db.run("DELETE FROM page_links WHERE source_id = ?", page_id)
+        self.db.run_many("INSERT INTO page_links VALUES (?, ?)", [(page_id, target) for target in target_ids])
 
     def hashes(self, page_id: str) -> tuple[Hashes, Hashes | None]:
         """The hashes of the blocks last written, and of those in a write that was begun but not confirmed."""

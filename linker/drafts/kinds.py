@@ -1,0 +1,21 @@
+"""The drafter for each kind of page that has a marked region."""
+
+from collections.abc import Callable, Iterator
+
+from linker.drafts.hub import draft_hub
+from linker.drafts.index import draft_index
+from linker.drafts.log import draft_log
+from linker.speller import Speller
+from vault.folder import Vault
+from vault.markdown.draft import RegionDraft
+from vault.pages import INDEX_ID
+
+# Yields (page id, draft) for the page and its continuations (`kind:key/2`), having registered each with
+# `pages.ensure`. A page that is not yielded is removed.
+Drafter = Callable[[Vault, Speller, str], Iterator[tuple[str, RegionDraft]]]
+
+# In the order they are written: a page comes after those it links to.
+DRAFTERS: dict[str, Drafter] = {"log": draft_log, "member": draft_hub, "index": draft_index}
+
+# Pages that sum up the rest, by id, with their file names. They are drafted again after any change.
+OVERVIEWS = {INDEX_ID: "index"}

@@ -1,0 +1,113 @@
+"""Rebuilding the archive's record of a note from its file: after `--adopt`, or when it comes back from the bin."""
+
+import json
+
+from linker.drafts.note import draft_note
+from linker.edits.notes import wording_key
+from linker.membership import link_to_hubs
+from linker.speller import Speller
+from linker.wikilinks import WikiLink
+from vault.files import stem_of
+from vault.folder import Vault
+from vault.ledger import title_key
+from vault.markdown.document import Document, first_version
+from vault.markdown.draft import fingerprint
+from vault.markdown.properties import as_list
+from vault.note_text import WIKILINK, NoteText, plain
+from vault.notes import Link
+from vault.text import fold, name_key
+
+ADOPTED = "adopted"
+
+
+def adopt_note(vault: Vault, found: NoteText, document: Document, path: str, stamp: str) -> bool:
+    """False if no fact in the file cites an archived message."""
+    facts = [(fact, vault.archive.messages(fact.message_ids)) for fact in found.facts]
+    facts = [(fact, messages) for fact, messages in facts if messages and not vault.notes.fact(fact.id)]
+    if not facts or not found.id:
+        return False
+    db, title = vault.db, stem_of(path)
+    vault.pages.add(found.id, "note", path)
+    vault.pages.update(found.id, stamp=stamp)
+    tags = json.dumps(as_list(document.properties.get("tags")))
+    db.run("INSERT INTO notes VALUES (?, ?, ?, ?, ?, NULL, 1)", found.id, title, found.summary, tags, ADOPTED)
+    for name in (title, *found.aliases):
+        vault.notes.add_name(found.id, name)
+    for fact, messages in facts:
+        db.run("INSERT OR IGNORE INTO facts VALUES (?, ?, ?, ?, NULL, 0)", fact.id, found.id, fact.text, ADOPTED)
+        db.run("DELETE FROM tombstones WHERE kind = 'fact' AND key = ?", wording_key(fact.text))
+        quotes = [(fact.id, m.id, fact.text if fold(fact.text) in fold(m.body) else "") for m in messages]
+        db.run_many("INSERT OR IGNORE INTO evidence VALUES (?, ?, ?)", quotes)
+    parts = ["summary", *(f"name:{title_key(name)}" for name in (title, *found.aliases))]
+    origins = [(found.id, part, m.id) for part in parts for _, messages in facts for m in messages]
+    db.run_many("INSERT OR IGNORE INTO origins VALUES (?, ?, ?)", origins)
+    vault.pages.mark_linkers_stale(found.id)
+    return True
+
+
+def adopt_links(vault: Vault, found: NoteText, document: Document) -> None:
+    """Restores links and successions, then claims each line that reads exactly as the program would write it."""
+    assert found.id
+    lines = [line.rstrip() for line in document.body.blocks()]
+    for fact in found.facts:
+        vault.notes.set_links(found.id, fact.id, _links(vault, fact.markdown))
+    summary = next((line for line in lines if plain(line) == found.summary), "")
+    vault.notes.set_links(found.id, "summary", _links(vault, summary))
+    related = [
+        Link(link.target_id, plain(line.partition("]]: ")[2]))
+        for line in lines
+        if line.startswith("- [[") and " ^f" not in line
+        for link in _links(vault, line)[:1]
+    ]
+    vault.notes.set_links(found.id, "related", related)
+    _restore_successions(vault, found, lines)
+    _restore_subjects(vault, found.id, as_list(document.properties.get("members")))
+    _claim_lines(vault, found.id, document)
+
+
+def _links(vault: Vault, markdown: str) -> list[Link]:
+    return [
+        Link(page.id, link.shown)
+        for link in map(WikiLink.parse, WIKILINK.findall(markdown))
+        for page in vault.pages.select("stem_key = ? LIMIT 1", name_key(link.target.rpartition("/")[2]))
+    ]
+
+
+def _restore_successions(vault: Vault, found: NoteText, lines: list[str]) -> None:
+    """A superseded fact names only the day it ended, so its successor is the first fact of that day."""
+    note = vault.notes.get(found.id or "")
+    for old in (fact for fact in found.facts if fact.superseded):
+        ending = next(line for line in lines if line.endswith(f"^{old.id}"))[-25:]
+        facts = note.facts if note else ()
+        successor = next((f.id for f in facts if f.id != old.id and any(c.day in ending for c in f.citations)), None)
+        vault.db.run("UPDATE facts SET superseded_by = ? WHERE id = ?", successor, old.id)
+
+
+def _restore_subjects(vault: Vault, note_id: str, member_links: list[str]) -> None:
+    """The file says who the note involves, not which fact is about whom."""
+    note = vault.notes.get(note_id)
+    assert note
+    owners = vault.archive.owners()
+    citations = [citation for fact in note.facts for citation in fact.citations]
+    explained = {c.author_id for c in citations} | {owners.get(c.channel_id) for c in citations}
+    for hub in _links(vault, " ".join(member_links)):
+        member = vault.archive.member(hub.target_id.removeprefix("member:"))
+        if member and member.id not in explained:
+            about = [fact for fact in note.facts if name_key(member.name) in name_key(fact.text)] or note.facts[:1]
+            vault.db.run_many("INSERT OR IGNORE INTO subjects VALUES (?, ?)", [(f.id, member.id) for f in about])
+    link_to_hubs(vault, Speller(vault), vault.notes.get(note_id) or note, owners)
+
+
+def _claim_lines(vault: Vault, note_id: str, document: Document) -> None:
+    note = vault.notes.get(note_id)
+    assert note
+    _, expected = first_version(draft_note(vault, Speller(vault), note))
+    present = set(map(fingerprint, document.blocks()))
+    for key in (key for key, block_hash in expected.items() if block_hash not in present):
+        vault.db.run("UPDATE facts SET edited = 1 WHERE id = ?", key.partition(":")[2])
+        vault.db.bury("block", [f"{note_id}:{key}"])
+        if key.startswith("related:"):
+            sql = "DELETE FROM links WHERE note_id = ? AND block = 'related' AND target_id = ?"
+            vault.db.run(sql, note_id, key.partition(":")[2])
+    claimed = {key: block_hash for key, block_hash in expected.items() if block_hash in present}
+    vault.pages.update(note_id, written=json.dumps(claimed))

@@ -1,0 +1,120 @@
+"""Bringing the files up to date with the archive: notes, their hubs and the index."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from linker.drafts.kinds import DRAFTERS, OVERVIEWS
+from linker.drafts.note import draft_note
+from linker.edits import take_in_edits
+from linker.membership import link_to_hubs
+from linker.speller import Speller
+from linker.writer import Writer
+from vault.folder import Vault
+from vault.markdown.draft import Draft
+
+PAGES_PER_TRANSACTION = 100
+
+
+@dataclass(frozen=True)
+class Published:
+    written: list[str]  # paths, of removed and renamed files too
+    damaged: dict[str, str]  # causes by path; these files were left as they are
+
+
+def publish(vault: Vault) -> Published:
+    """Takes in people's edits, then writes every stale page. Writes nothing when nothing is stale."""
+    with vault.writing():
+        edits = take_in_edits(vault)
+        written = write_stale_pages(vault)
+        return Published(edits.paths + written.written, edits.damaged | written.damaged)
+
+
+def write_stale_pages(vault: Vault) -> Published:
+    """For a caller that holds the write lock and has just taken in people's edits."""
+    writer = Writer(vault)
+    waiting: set[str] = set()
+    with vault.db.transaction():
+        for page_id, name in OVERVIEWS.items():
+            vault.pages.ensure(page_id, "", name)
+    writer.written += _move_renamed_files(vault)
+    # Writing one page can make others stale: a removed hub, for one, is linked from notes.
+    while stale := _stale(vault) - waiting:
+        vault.db.mark_stale(OVERVIEWS)
+        notes = sorted(page_id for page_id in stale if ":" not in page_id)
+        _link_notes_to_hubs(vault, notes)
+        first, *rest = DRAFTERS
+        for kind in (first, "", *rest):
+            of_kind = sorted(page_id for page_id in _stale(vault) - waiting if _kind(page_id) == kind)
+            waiting |= _write_pages(vault, writer, iter(of_kind))
+        unknown = [(page_id,) for page_id in stale if _kind(page_id) not in ("", *DRAFTERS)]
+        vault.db.run_many("DELETE FROM stale_pages WHERE id = ?", unknown)
+    return Published(writer.written, writer.damaged)
+
+
+def _stale(vault: Vault) -> set[str]:
+    return set(vault.db.column("SELECT id FROM stale_pages"))
+
+
+def _kind(page_id: str) -> str:
+    """Empty for a note."""
+    return page_id.partition(":")[0] if ":" in page_id else ""
+
+
+def _move_renamed_files(vault: Vault) -> list[str]:
+    paths = []
+    for page in vault.pages.select("moved_from IS NOT NULL"):
+        source, target = vault.root / page.location, vault.root / page.path
+        if source.exists() and (not target.exists() or target.samefile(source)):
+            source.rename(target)
+            vault.pages.update(page.id, moved_from=None)
+            paths += [page.location, page.path]
+    return paths
+
+
+def _link_notes_to_hubs(vault: Vault, note_ids: list[str]) -> None:
+    spell, owners = Speller(vault), vault.archive.owners()
+    with vault.db.transaction():
+        for note in filter(None, map(vault.notes.get, note_ids)):
+            link_to_hubs(vault, spell, note, owners)
+
+
+def _write_pages(vault: Vault, writer: Writer, page_ids: Iterator[str]) -> set[str]:
+    """Returns the ids that stay stale, because their files are damaged or were being edited."""
+    spell = Speller(vault)
+    waiting = set()
+    while chunk := list(islice(page_ids, PAGES_PER_TRANSACTION)):
+        with vault.db.transaction():
+            held = {page_id for page_id in chunk if not _stage(vault, writer, spell, page_id)}
+        held |= writer.flush()
+        with vault.db.transaction():
+            done = [family for page_id in chunk for family in _family(vault, page_id)]
+            vault.db.run_many("DELETE FROM stale_pages WHERE id = ?", [(page_id,) for page_id in {*chunk, *done}])
+            vault.db.mark_stale(held)
+        waiting |= held
+    return waiting
+
+
+def _family(vault: Vault, page_id: str) -> list[str]:
+    """The registered ids of a page and its continuations."""
+    first = page_id.partition("/")[0]
+    return vault.db.column("SELECT id FROM pages WHERE id = ?1 OR id BETWEEN ?1 || '/' AND ?1 || '/~'", first)
+
+
+def _stage(vault: Vault, writer: Writer, spell: Speller, page_id: str) -> bool:
+    drafts: dict[str, Draft] = {}
+    spell.asked.clear()
+    for drafted_id, draft in _drafts(vault, spell, page_id):
+        drafts[drafted_id] = draft
+        vault.pages.record_links(drafted_id, spell.asked)
+        spell.asked.clear()
+    pages = [page for family_id in _family(vault, page_id) if (page := vault.pages.get(family_id))]
+    staged = [writer.stage(page, drafts.get(page.id)) for page in pages if page.kind != "own"]
+    return all(staged)
+
+
+def _drafts(vault: Vault, spell: Speller, page_id: str) -> Iterator[tuple[str, Draft]]:
+    if kind := _kind(page_id):
+        yield from DRAFTERS[kind](vault, spell, page_id.partition(":")[2].partition("/")[0])
+    elif (note := vault.notes.get(page_id)) and not note.is_own:
+        yield page_id, draft_note(vault, spell, note)

@@ -1,0 +1,44 @@
+"""Which file a link opens, by Obsidian's rules."""
+
+import posixpath
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+
+
+def path_key(path: str) -> str:
+    return unicodedata.normalize("NFC", path).lower()
+
+
+def heading_key(heading: str) -> str:
+    """Headings compare without regard to case and most punctuation."""
+    return " ".join(re.sub(r"[^\w\s'-]", " ", path_key(heading)).split())
+
+
+class Resolver:
+    """Aliases never resolve; only file names do."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._by_name: defaultdict[str, list[str]] = defaultdict(list)
+        for path in paths:
+            self._by_name[path_key(posixpath.basename(path))].append(path)
+
+    def resolve(self, target: str, source: str) -> str | None:
+        if not target:
+            return source
+        wanted = path_key(target)
+        if "." not in posixpath.basename(wanted) or posixpath.basename(wanted) not in self._by_name:
+            wanted += ".md"
+        candidates = self._by_name.get(posixpath.basename(wanted), [])
+        if "/" not in wanted and len(candidates) == 1:
+            return candidates[0]
+        folder = path_key(posixpath.dirname(source))
+        is_anchored = wanted.startswith(("./", "../", "/"))
+        if is_anchored:
+            wanted = posixpath.normpath(posixpath.join(folder, wanted)).removeprefix("/")
+        exact = next((path for path in candidates if path_key(path) == wanted), None)
+        if exact or is_anchored:
+            return exact
+        suffixed = (path for path in candidates if path_key(path).endswith(f"/{wanted}"))
+        return min(suffixed, key=lambda p: (not path_key(p).startswith(f"{folder}/"), len(p), p), default=None)

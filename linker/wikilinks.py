@@ -1,0 +1,91 @@
+"""A markdown-it-py rule for `[[wikilinks]]`, and the links that a page holds."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from urllib.parse import unquote
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+
+from vault.markdown.properties import Properties, items, read_leniently
+
+_AT_CURSOR = re.compile(r"(!?)\[\[([^\[\]\n]+)\]\]")
+_MAY_HOLD_LINK = re.compile(r"\[\[|(?<!\\)\]\((?!https?:|#\^m)")
+_HAS_SCHEME = re.compile(r"[A-Za-z][\w+.-]*:|//")
+
+
+@dataclass(frozen=True, slots=True)
+class WikiLink:
+    target: str  # empty for a link within the page
+    anchor: str = ""  # a heading, or ^ and a block id
+    label: str | None = None
+    embed: bool = False
+
+    @classmethod
+    def parse(cls, inside: str, *, embed: bool = False) -> "WikiLink":
+        # In a table the pipe is written \|.
+        destination, *label = re.split(r"\\?\|", inside, maxsplit=1)
+        target, _, anchor = destination.partition("#")
+        return cls(target.strip(), anchor.strip(), label[0].strip() if label else None, embed)
+
+    @property
+    def destination(self) -> str:
+        return f"{self.target}#{self.anchor}" if self.anchor else self.target
+
+    @property
+    def shown(self) -> str:
+        return self.label or self.destination
+
+
+def wikilink_rule(state: StateInline, silent: bool) -> bool:
+    match = _AT_CURSOR.match(state.src, state.pos, state.posMax)
+    if not match or not match[2].strip():
+        return False
+    if not silent:
+        token = state.push("wikilink", "", 0)
+        token.content = match[0]
+        token.meta["link"] = WikiLink.parse(match[2], embed=bool(match[1]))
+    state.pos = match.end()
+    return True
+
+
+def wikilink_plugin(md: MarkdownIt) -> None:
+    md.inline.ruler.before("link", "wikilink", wikilink_rule)
+
+
+@cache
+def parser() -> MarkdownIt:
+    # Without this, a footnote such as `[^1]: [[Note]]` is taken for a link definition.
+    return MarkdownIt().enable("table").disable("reference").use(wikilink_plugin)
+
+
+def find_links(markdown: str) -> list[WikiLink]:
+    """Links in properties and text, Markdown links to the vault's files among them. Code is not a link."""
+    properties, body = read_leniently(markdown)
+    return [*links_in_properties(properties), *links_in_body(body)]
+
+
+def links_in_properties(properties: Properties) -> Iterator[WikiLink]:
+    for _, item in items(properties):
+        if match := _AT_CURSOR.fullmatch(item.strip()):
+            yield WikiLink.parse(match[2])
+
+
+def links_in_body(body: str) -> Iterator[WikiLink]:
+    if _MAY_HOLD_LINK.search(body):
+        for block in parser().parse(body):
+            yield from filter(None, map(_link_of, block.children or ()))
+
+
+def _link_of(token: Token) -> WikiLink | None:
+    if token.type == "wikilink":
+        link: WikiLink = token.meta["link"]
+        return link
+    address = str(token.attrs.get("href") or token.attrs.get("src") or "")
+    if not address or _HAS_SCHEME.match(address):
+        return None
+    target, _, anchor = unquote(address).partition("#")
+    return WikiLink(target, anchor, embed=token.type == "image")

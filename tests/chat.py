@@ -1,0 +1,20 @@
+"""Putting chat into a vault without an export."""
+
+from datetime import UTC, datetime
+
+from vault.messages import Channel, Member, Message
+
+
+def say(vault, author, text, at="2025-03-04T09:00", channel="general", **fields):
+    """Member and channel ids are the names in lower case. Message ids count up from 1001."""
+    sent_at = int(datetime.fromisoformat(at).replace(tzinfo=UTC).timestamp() * 1000)
+    if isinstance(channel, str):
+        channel = Channel(channel.lower(), channel, guild_id="1", guild_name="Lab")
+    last = vault.db.value("SELECT seq FROM sqlite_sequence WHERE name = 'messages'") or 0
+    fields.setdefault("id", str(1001 + last))
+    message = Message(channel_id=channel.id, author_id=author.lower(), sent_at=sent_at, text=text, **fields)
+    with vault.writing(), vault.db.transaction():
+        vault.archive.put_channel(channel, sent_at)
+        vault.archive.put_member(Member(author.lower(), author), sent_at)
+        vault.archive.put_messages([message], max(sent_at, message.edited_at))
+    return message

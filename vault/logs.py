@@ -1,0 +1,70 @@
+"""Daily logs: a day's raw messages as Markdown, and back."""
+
+import re
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from itertools import groupby
+from zoneinfo import ZoneInfo
+
+from vault.archive import Archive
+from vault.inert import escape, escape_inline, printable, unescape
+from vault.messages import Channel, Kind, Member, Message
+from vault.text import one_line
+
+_HEADING = re.compile(r"## (.*) <!-- (discord|csv|slack|assistant) ([\w-]*)/([\w-]*)/([\w-]+) -->\s*")
+_ENTRY = re.compile(
+    r"- (\d\d:\d\d) \*\*(.+?)\*\*(?: \((bot|notice)\))?(?: \[↩\]\(#\^m[\w-]+\))?:\s(.*) ?\^m([A-Za-z0-9-]+)\s*",
+    re.DOTALL,
+)
+_BLOCK = re.compile(r"^\S.*(?:\n[ \t]+\S.*)*", re.MULTILINE)
+_KINDS: dict[str | None, Kind] = {None: "speech", "bot": "bot", "notice": "notice"}
+_BLANK = "\u200b"  # holds an empty line, which would end the item and part it from its block id
+
+
+def log_name(day: str) -> str:
+    return f"log-{day}"
+
+
+def log_text(archive: Archive, day: str, channels: Mapping[str, Channel], members: Mapping[str, Member]) -> str:
+    messages = archive.select("day = ? ORDER BY sent_at, id", day)
+    messages.sort(key=lambda message: (channels[message.channel_id].label, message.channel_id))
+    ids = {message.id for message in messages}
+    lines = []
+    for channel_id, in_channel in groupby(messages, key=lambda message: message.channel_id):
+        lines += ["", _heading(channels[channel_id])]
+        for message in in_channel:
+            author = members.get(message.author_id)
+            name = escape_inline(one_line(author.name if author else "")) or "?"
+            kind = "" if message.kind == "speech" else f" ({message.kind})"
+            reply = f" [↩](#^m{message.reply_to})" if message.reply_to in ids else ""
+            time = archive.local_time(message.sent_at)
+            lines.append(f"- {time:%H:%M} **{name}**{kind}{reply}: {_indented(message.body)} ^m{message.id}")
+    return "\n".join(lines)
+
+
+def read_log(text: str, day: str, timezone: ZoneInfo) -> Iterator[tuple[Channel, Member, Message]]:
+    """What a log keeps of its messages: times to the minute, and authors by name only."""
+    channel = None
+    for position, block in enumerate(_BLOCK.findall(text.replace("\r\n", "\n"))):
+        if heading := _HEADING.fullmatch(block):
+            label, source, guild_id, parent_id, channel_id = heading.groups()
+            parent, _, name = unescape(label).partition(" › ") if parent_id else ("", "", unescape(label))
+            channel = Channel(channel_id, name, source, parent_id or None, parent, guild_id or None)  # type: ignore[arg-type]
+        elif channel and (entry := _ENTRY.fullmatch(block)):
+            time, name, kind, body, message_id = entry.groups()
+            author = Member(f"name-{unescape(name)}", unescape(name), is_bot=kind == "bot")
+            minute = datetime.fromisoformat(f"{day}T{time}").replace(tzinfo=timezone)
+            lines = ["" if line.strip() == _BLANK else line for line in body.rstrip().split("\n  ")]
+            sent_at = int(minute.timestamp()) * 1000 + position
+            text = unescape("\n".join(lines))
+            yield channel, author, Message(message_id, channel.id, author.id, sent_at, text, _KINDS[kind])
+
+
+def _heading(channel: Channel) -> str:
+    ids = "/".join(re.sub(r"[^\w-]|--", "", part or "") for part in (channel.guild_id, channel.parent_id, channel.id))
+    return f"## {escape_inline(one_line(channel.label))} <!-- {channel.source} {ids} -->"
+
+
+def _indented(body: str) -> str:
+    first, *rest = printable(body).strip().split("\n")
+    return "\n  ".join([escape_inline(first), *(escape(line) if line.strip() else _BLANK for line in rest)])

@@ -1,0 +1,124 @@
+"""Front matter: reading it, and changing one property while its neighbours and comments stay."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import yaml
+from frontmatter import YAMLHandler
+
+from vault.errors import DamagedPage
+
+Value = str | list[str]
+Properties = Mapping[str, Value]
+
+_FRONT_MATTER = re.compile(r"(\ufeff?---[ \t]*\r?\n)(.*?)^(---[ \t]*(?:\r?\n|\Z))", re.DOTALL | re.MULTILINE)
+_OPENING = re.compile(r"\ufeff?---[ \t]*\r?\n")
+_PLAIN = re.compile(r"[^\W\d_](?:[\w .()+-]|:(?=\w))*(?<! )|\d{4}-\d\d-\d\d")
+_KEYWORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
+# Base loaders keep every scalar a string, so that `no` and `010` stay what was typed.
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+@dataclass(frozen=True)
+class Parts:
+    """Joined in order, these are the file. The first three are empty without front matter."""
+
+    opening: str
+    header: str
+    closing: str
+    body: str
+
+
+def split(text: str) -> Parts:
+    if match := _FRONT_MATTER.match(text):
+        return Parts(match[1], match[2], match[3], text[match.end() :])
+    if _OPENING.match(text):
+        raise DamagedPage("its front matter has no closing ---")
+    return Parts("", "", "", text)
+
+
+def parse(header: str) -> dict[str, Value]:
+    """Text and list properties; nested ones are passed over."""
+    try:
+        loaded = YAMLHandler().load(header, Loader=_LOADER) or {}
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f" near line {mark.line + 2}" if mark else ""
+        raise DamagedPage(f"its front matter is not valid YAML{place}") from error
+    if not isinstance(loaded, dict):
+        raise DamagedPage("its front matter is not a list of properties")
+    return {
+        name: value if isinstance(value, str) else [item for item in value if isinstance(item, str)]
+        for name, value in loaded.items()
+        if isinstance(value, str | list)
+    }
+
+
+def read_leniently(text: str) -> tuple[dict[str, Value], str]:
+    """Properties and body, for readers to whom broken front matter is just text."""
+    try:
+        parts = split(text)
+        return parse(parts.header), parts.body.removeprefix("\ufeff")
+    except DamagedPage:
+        return {}, text.removeprefix("\ufeff")
+
+
+def as_list(value: Value | None) -> list[str]:
+    return value if isinstance(value, list) else [value] if value else []
+
+
+def items(properties: Properties) -> Iterator[tuple[str, str]]:
+    return ((name, item) for name, value in properties.items() for item in as_list(value))
+
+
+def dump(properties: Properties) -> str:
+    return "".join(f"{name}: {_spell(value)}\n" for name, value in properties.items() if value)
+
+
+def with_property(header: str, name: str, value: Value, newline: str) -> str:
+    """The header with one property set. A list keeps its style and the comments among its items."""
+    root = yaml.compose(header, Loader=yaml.BaseLoader)
+    pairs = root.value if root else []
+    node = next((node for key, node in reversed(pairs) if key.value == name), None)
+    if node is None:
+        changed = header + f"{name}: {_spell(value)}{newline}"
+    elif isinstance(node, yaml.SequenceNode) and isinstance(value, list) and _spans_lines(node):
+        changed = _with_items(header, node, value, newline)
+    else:
+        start, end = node.start_mark.index, node.end_mark.index
+        changed = header[:start] + (" " if start == end else "") + _spell(value) + header[end:]
+    # Anchors and other rare styles could make the cut land badly.
+    before, after = parse(header), parse(changed)
+    if sorted(items(after)) != sorted(items({**before, name: value})):
+        raise DamagedPage(f"its {name} property is written in a style that cannot be edited safely")
+    return changed
+
+
+def _spans_lines(node: yaml.SequenceNode) -> bool:
+    return not node.flow_style and bool(node.value)
+
+
+def _with_items(header: str, node: yaml.SequenceNode, wanted: Sequence[str], newline: str) -> str:
+    lines = header.splitlines(keepends=True)
+    last = node.value[-1]
+    bullet = lines[last.start_mark.line][: last.start_mark.column]
+    present = [item.value for item in node.value]
+    lines[last.end_mark.line] += "".join(f"{bullet}{_spell(new)}{newline}" for new in wanted if new not in present)
+    for item in node.value:
+        if isinstance(item.value, str) and item.value not in wanted:
+            rest = lines[item.end_mark.line][item.end_mark.column :]
+            has_comment = rest.lstrip(" \t").startswith("#")
+            lines[item.start_mark.line] = rest if has_comment else rest.partition("\n")[2]
+    return "".join(lines)
+
+
+def _spell(value: Value) -> str:
+    if isinstance(value, list):
+        return "[" + ", ".join(_quote(item) if ":" in item else _spell(item) for item in value) + "]"
+    return value if _PLAIN.fullmatch(value) and value.lower() not in _KEYWORDS else _quote(value)
+
+
+def _quote(text: str) -> str:
+    return yaml.reader.Reader.NON_PRINTABLE.sub("\ufffd", json.dumps(text, ensure_ascii=False))

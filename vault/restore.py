@@ -1,0 +1,76 @@
+"""Reading a vault that came without its archive, by restoring the messages from its logs."""
+
+import tempfile
+import weakref
+from pathlib import Path
+from shutil import rmtree
+
+from vault.database import Database
+from vault.errors import InputError
+from vault.files import walk
+from vault.folder import Vault, VaultPath, find_root, has_archive
+from vault.logs import read_log
+from vault.markdown.properties import read_leniently
+from vault.messages import Member, Message
+from vault.settings import load_settings
+
+RESTORED = 0  # the `seen_at` of what came from a log, so that any real sighting replaces it
+
+
+class VaultCopy(Vault):
+    """A vault without `.evergreen/`, or any Obsidian vault. Nothing is written inside it."""
+
+    def __init__(self, root: Path) -> None:
+        self._state = Path(tempfile.mkdtemp(prefix="evergreen-"))
+        weakref.finalize(self, rmtree, self._state, ignore_errors=True)
+        super().__init__(root, load_settings(root), Database(":memory:"))
+
+    @property
+    def state_folder(self) -> Path:
+        return self._state
+
+
+def open_for_reading(given: VaultPath) -> Vault:
+    root = find_root(given)
+    if has_archive(root):
+        return Vault.open(root)
+    if not root.is_dir() or not any(path.endswith(".md") for path, _ in walk(root)):
+        raise InputError(f"{root} is not a vault yet; make it with `evergreen build EXPORT`")
+    copy = VaultCopy(root)
+    restore_messages(copy)
+    return copy
+
+
+def restore_messages(vault: Vault) -> None:
+    """Adds the messages in the logs that the archive lacks. Hubs tell which account a name belongs to."""
+    logs, accounts = {}, {}
+    for path, _ in walk(vault.root):
+        if path.endswith(".md"):
+            properties, _ = read_leniently((vault.root / path).read_text(encoding="utf-8", errors="replace"))
+            kind, _, key = str(properties.get("id")).partition(":")
+            if kind == "log":
+                logs[key] = path
+            elif kind == "member" and "name" in properties:
+                accounts[str(properties["name"])] = key
+    accounts |= {member.name: member.id for member in vault.archive.members().values()}
+    with vault.writing(), vault.db.transaction():
+        for day, path in sorted(logs.items()):
+            if not vault.pages.get(f"log:{day}"):
+                _restore_day(vault, day, path, accounts)
+
+
+def _restore_day(vault: Vault, day: str, path: str, accounts: dict[str, str]) -> None:
+    text = (vault.root / path).read_text(encoding="utf-8", errors="replace")
+    channels, members, messages = set(), set(), []
+    for channel, author, m in read_log(text, day, vault.archive.timezone):
+        author_id = accounts.get(author.name, author.id)
+        channels.add(channel)
+        members.add(Member(author_id, author.name, is_bot=author.is_bot))
+        messages.append(Message(m.id, m.channel_id, author_id, m.sent_at, m.text, m.kind))
+    for channel in channels:
+        vault.archive.put_channel(channel, RESTORED)
+    for member in members:
+        vault.archive.put_member(member, RESTORED)
+    vault.archive.put_messages(messages, RESTORED)
+    if isinstance(vault, VaultCopy):
+        vault.pages.add(f"log:{day}", "log", path)
