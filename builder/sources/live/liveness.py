@@ -47,3 +47,10 @@ def channel_report(vault: Vault) -> ChannelReport:
     for state, channel_id, label, reason in rows:
         report[state].append({"id": channel_id, "name": label, "reason": reason})
     return report
+
+
+def describe_channels(report: ChannelReport) -> list[str]:
+    """A line of counts, then a line for each channel that was left unread without the operator's say."""
+    counts = ", ".join(f"{len(channels):,} {state}" for state, channels in report.items())
+    unread = [*report.get("unreadable", []), *report.get("private", [])]
+    return [f"Channels and threads: {counts or 'none'}.", *(f"  #{c['name']}: {c['reason']}" for c in unread)]

@@ -1,0 +1,71 @@
+"""Whether a channel is taken in: the settings, the bot's permissions, and the operator's word on private ones."""
+
+import asyncio
+from collections.abc import Callable
+
+import discord
+
+from builder.sources.exclusions import setting_key
+from builder.sources.intake import Intake
+from builder.sources.live.places import Place, Verdict, as_channel, is_private, missing_permission
+from vault.folder import Vault
+from vault.messages import Channel
+
+Ask = Callable[[str], bool]
+
+_PRIVATE = "@everyone cannot see it; to take it in, add it to private_channels under [discord]"
+
+
+class Admission:
+    """With no `ask` there is nobody to put a question to, and an unanswered private channel is skipped."""
+
+    def __init__(self, vault: Vault, intake: Intake, ask: Ask | None) -> None:
+        self.vault = vault
+        self.intake = intake
+        self.ask = ask
+
+    def wants_server(self, guild: discord.Guild) -> bool:
+        servers = self.vault.settings.discord.servers
+        return not servers or _is_listed(servers, str(guild.id), guild.name)
+
+    async def admits(self, place: Place) -> bool:
+        """For a place on its own, whose server and parent have not been judged."""
+        if not self.wants_server(place.guild):
+            return False
+        if isinstance(place, discord.Thread) and not (place.parent and await self.admits(place.parent)):
+            return False
+        return (await self.judge(place)).state == "read"
+
+    async def judge(self, place: Place) -> Verdict:
+        channel = as_channel(place)
+        if await asyncio.to_thread(self.intake.excludes, channel):
+            return Verdict(channel, "excluded", "by the settings, or by `evergreen forget`")
+        if permission := missing_permission(place, place.guild.me):
+            cure = (
+                f"the bot lacks {permission}; grant it in the channel's permissions, or exclude the channel"
+            )
+            return Verdict(channel, "unreadable", cure, is_fault=permission == "Read Message History")
+        if is_private(place) and not await self._allows_private(channel):
+            return Verdict(channel, "private", _PRIVATE)
+        return Verdict(channel, "read")
+
+    async def _allows_private(self, channel: Channel) -> bool:
+        listed = self.vault.settings.discord.private_channels
+        if "*" in listed or _is_listed(listed, channel.id, channel.name):
+            return True
+        sql = "SELECT allowed FROM discord_answers WHERE channel_id = ?"
+        answer = await asyncio.to_thread(self.vault.db.value, sql, channel.id)
+        if answer is None and self.ask:
+            answer = self.ask(
+                f"@everyone cannot see #{channel.label}, but anyone with the vault could read it. Take it in?"
+            )
+            await asyncio.to_thread(self._remember, channel, answer)
+        return bool(answer)
+
+    def _remember(self, channel: Channel, answer: bool) -> None:
+        with self.vault.writing():
+            self.vault.db.run("INSERT OR REPLACE INTO discord_answers VALUES (?, ?)", channel.id, answer)
+
+
+def _is_listed(entries: list[str], identifier: str, name: str) -> bool:
+    return any(setting_key(entry) in (identifier, setting_key(name)) for entry in entries)

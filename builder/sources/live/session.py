@@ -1,0 +1,75 @@
+"""Logging in as a bot, and saying what to do when that fails."""
+
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import aiohttp
+import discord
+
+from vault.errors import EvergreenError, InputError
+from vault.text import shorten
+
+TOKEN_VARIABLE = "DISCORD_TOKEN"
+PORTAL = "https://discord.com/developers/applications"
+LEAST_PERMISSIONS = discord.Permissions(view_channel=True, read_message_history=True)
+
+# What is left after discord.py's own retries.
+REQUEST_ERRORS = (discord.HTTPException, aiohttp.ClientError, TimeoutError, ConnectionError)
+
+SETUP_STEPS = f"""{TOKEN_VARIABLE} is not set. To set up a bot:
+  1. Open {PORTAL} and choose New Application.
+  2. Under Bot, turn on Message Content Intent.
+  3. Under Bot, choose Reset Token, and put the token in the environment as {TOKEN_VARIABLE}.
+  4. Run this command again: it prints the link that invites the bot to your server."""
+
+NO_CONTENT_INTENT = (
+    "the bot lacks the Message Content intent, so Discord would send every message blank; "
+    f"turn it on at {PORTAL} under Bot, Privileged Gateway Intents"
+)
+
+
+def bot_token() -> str:
+    token = os.environ.get(TOKEN_VARIABLE, "").strip()
+    if not token:
+        raise InputError(SETUP_STEPS)
+    if not (token.isascii() and token.isprintable()):
+        raise InputError(f"{TOKEN_VARIABLE} holds characters that no token has; copy it again from {PORTAL}")
+    return token
+
+
+@asynccontextmanager
+async def logged_in(client: discord.Client, token: str) -> AsyncIterator[None]:
+    """discord.py sends the token as a bot's, so Discord refuses a user's token here."""
+    try:
+        async with client:
+            await client.login(token)
+            yield
+    except discord.LoginFailure as error:
+        raise InputError(
+            f"Discord refused {TOKEN_VARIABLE}; it must be a bot's token, from {PORTAL} under Bot"
+        ) from error
+    except discord.PrivilegedIntentsRequired as error:
+        raise EvergreenError(NO_CONTENT_INTENT) from error
+    except discord.ConnectionClosed as error:
+        raise EvergreenError(f"Discord closed the gateway for good (code {error.code})") from error
+    except REQUEST_ERRORS as error:
+        raise EvergreenError(describe(error)) from error
+
+
+async def require_message_content(client: discord.Client) -> None:
+    flags = (await client.application_info()).flags
+    if not (flags.gateway_message_content or flags.gateway_message_content_limited):
+        raise EvergreenError(NO_CONTENT_INTENT)
+
+
+def invitation(client: discord.Client) -> str:
+    assert client.application_id is not None
+    url = discord.utils.oauth_url(client.application_id, permissions=LEAST_PERMISSIONS)
+    return f"the bot is in no server yet; someone with Manage Server can invite it at {url}"
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, discord.HTTPException):
+        return f"Discord answered {error.status}: {shorten(error.text, 100)}"
+    return f"Discord could not be reached: {str(error) or type(error).__name__}"
