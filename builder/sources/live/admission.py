@@ -1,4 +1,4 @@
-"""Whether a channel is taken in: the settings, the bot's permissions, and the operator's word on private ones."""
+"""Whether a channel is taken in: the settings, the bot's permissions, and the operator's answers."""
 
 import asyncio
 from collections.abc import Callable

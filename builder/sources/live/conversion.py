@@ -27,7 +27,7 @@ def as_member(person: Person) -> Member:
 
 def mentioned_ids(message: discord.Message) -> set[int]:
     """From the text, since `mentions` lacks those in a forward."""
-    texts = [part.content for part in (message, *message.message_snapshots)]
+    texts = [message.content, *(forward.content for forward in message.message_snapshots)]
     return {int(key) for text in texts for key in _MENTION.findall(text)}
 
 

@@ -65,7 +65,7 @@ class Recorder:
 
 
 def _keep_wording(fresh: Message, known: Message | None) -> Message:
-    """A mention reads differently once its member is renamed. That is no edit, and must not be curated again."""
+    """A mention reads differently once its member is renamed. That is no edit to curate again."""
     if known is None or fresh.edited_at > known.edited_at:
         return fresh
     return replace(fresh, text=known.text, forwarded=known.forwarded, edited_at=known.edited_at)
