@@ -1,5 +1,6 @@
 """Telling which files are exports, and of what format."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,9 @@ from builder.sources.reading import ExportFile, NotAnExportError, Reading
 from builder.sources.slack import DAY_FILE, LIST_FILES, Workspace
 from vault.errors import InputError
 
+_SLACK_LIST = re.compile(
+    r"(?:users|channels|groups|dms|mpims|canvases|lists|\w+_(?:logs|conversations|transcripts))\.json"
+)
 _UNREAD_FORMATS = {".html": "an HTML", ".htm": "an HTML", ".txt": "a text"}
 
 
@@ -25,6 +29,11 @@ class Export:
     read: Callable[[], Reading]
     # Where problems that are not in one of `files` are reported, if not at `path`.
     root: PurePath | None = None
+
+    @property
+    def is_named_like_one(self) -> bool:
+        suffixes = (".json", ".csv", *_UNREAD_FORMATS)
+        return self.path.suffix.lower() in suffixes and bool(EXPORTED_NAME.match(self.path.stem))
 
 
 def find_exports(
@@ -55,8 +64,8 @@ def _refuse(path: PurePath) -> Reading:
     if path.suffix.lower() == ".zip":
         raise InputError("a zip inside a zip; unpack the outer one")
     if kind := _UNREAD_FORMATS.get(path.suffix.lower()):
-        error = InputError if EXPORTED_NAME.match(path.stem) else NotAnExportError
-        raise error(f"{kind} export cannot be read; in DiscordChatExporter choose the JSON format (-f Json)")
+        fix = "in DiscordChatExporter choose the JSON format (-f Json)"
+        raise NotAnExportError(f"{kind} export cannot be read; {fix}")
     raise NotAnExportError("not an export; Evergreen reads .json, .csv and .zip files, and folders of them")
 
 
@@ -70,7 +79,9 @@ def _split_off_slack(files: Sequence[ExportFile]) -> tuple[list[Export], list[Ex
         if DAY_FILE.fullmatch(file.path.name) and file.path.parent.parent in lists:
             days[file.path.parent.parent].append(file)
     exports = [export for root in days for export in _slack_channels(root, lists[root], days[root])]
-    taken = {file.path for root in days for file in (*days[root], *lists[root].values())}
+    taken = {file.path for root in days for file in days[root]}
+    # Beside its lists, Slack leaves others that hold no messages, such as integration_logs.json.
+    taken |= {f.path for f in files if f.path.parent in days and _SLACK_LIST.fullmatch(f.path.name)}
     return exports, [file for file in files if file.path not in taken]
 
 

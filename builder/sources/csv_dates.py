@@ -30,10 +30,12 @@ class DateStyle:
     timezone: tzinfo
     newest: int = 0
     is_in_order: bool = True
+    assumed_timezone: bool = False
 
     def milliseconds(self, text: str) -> int | None:
         try:
             moment = _parse(text, self.formats)
+            self.assumed_timezone |= moment.tzinfo is None
             aware = moment if moment.tzinfo else moment.replace(tzinfo=self.timezone)
             return round(aware.timestamp() * 1_000_000) // 1000
         except (ValueError, OverflowError):

@@ -11,26 +11,29 @@ from pathlib import PurePath
 from typing import IO, NamedTuple
 from urllib.parse import unquote
 
-from builder.sources.csv_dates import choose_style
+from builder.sources.csv_dates import DateStyle, choose_style
 from builder.sources.discord_markup import render_markup
 from builder.sources.reading import (
     MAX_RECORD_CHARACTERS,
     RECORD_TOO_LONG,
+    Assumption,
     Batch,
     ExportFile,
     NotAnExportError,
+    Problem,
     Reading,
 )
 from builder.sources.twins import CSV_PREFIX, MINUTE
 from vault.errors import InputError
 from vault.messages import Channel, Member, Message
-from vault.text import digest, shorten
+from vault.text import digest, fold, shorten
 
 EXPORTED_NAME = re.compile(r"(?P<names>.*) \[(?P<id>[0-9]{1,20})\]")
 
 LINES_BEFORE_HEADER = 20
 SPREADSHEET_DIGITS = 15
 
+_FAILED_FORMULA = "#NAME?"
 _SAYS_NO_CHANNEL = re.compile(r"(?:messages?|export|chat|log|data|part|page|[\W\d_])*", re.IGNORECASE)
 # CSV has no message types, but notices have the exporter's fixed wording.
 _NOTICES = {"Pinned a message.", "Started a thread.", "Joined the server.", "Changed the channel icon."}
@@ -67,29 +70,41 @@ def _channel_of(path: PurePath) -> Channel:
 def read_discord_csv(file: ExportFile, channel: Channel, timezone: tzinfo) -> Reading:
     """Checks the whole file first: a row's id comes from its date and author, so a misreading would stay."""
     dates = choose_style(((row.line, row.date) for row in _with_sound_ids(_rows(file))), timezone)
+    if dates.assumed_timezone:
+        yield Assumption(f"CSV dates without an offset were read as {timezone}, the vault's time zone")
     batch = Batch(file, channel, dates.newest, is_direct=channel.guild_name == "Direct Messages")
     repeats: Counter[str] = Counter()
     for row in _rows(file):
-        sent_at = dates.milliseconds(row.date) or 0
-        if batch.messages and batch.messages[-1].sent_at // MINUTE != sent_at // MINUTE and batch.is_full:
+        if row.content == _FAILED_FORMULA:
+            cause = f"a spreadsheet turned this message into {row.content}; use the original export"
+            yield Problem(file, f"line {row.line}: {cause}")
+            continue
+        author = _author(row)
+        message = _message(row, author, channel, dates)
+        repeats[message.id] += 1
+        if (repeat := repeats[message.id]) > 1:
+            message = replace(message, id=f"{message.id}-{repeat}")
+        batch.add(row.line, author, message)
+        if batch.is_full:
             yield batch
             batch = batch.emptied()
-        author = _author(row)
-        attachments = _file_names(row.attachments)
-        # To the minute, because that is all that a spreadsheet or an older exporter keeps.
-        said = digest(channel.id, author.id, str(sent_at // MINUTE), row.content, *attachments, length=20)
-        repeats[said] += 1
-        message = Message(
-            id=CSV_PREFIX + said + (f"-{repeats[said]}" if repeats[said] > 1 else ""),
-            channel_id=channel.id,
-            author_id=author.id,
-            sent_at=sent_at,
-            text=render_markup(row.content, timezone=timezone),
-            kind="notice" if row.content in _NOTICES else "speech",
-            attachments=attachments,
-        )
-        batch.add(row.line, author, message)
     yield batch
+
+
+def _message(row: _Row, author: Member, channel: Channel, dates: DateStyle) -> Message:
+    sent_at = dates.milliseconds(row.date) or 0
+    attachments = _file_names(row.attachments)
+    # To the minute, because that is all that a spreadsheet or an older exporter keeps.
+    said = (channel.id, author.id, str(sent_at // MINUTE), fold(row.content), *attachments)
+    return Message(
+        id=CSV_PREFIX + digest(*said, length=20),
+        channel_id=channel.id,
+        author_id=author.id,
+        sent_at=sent_at,
+        text=render_markup(row.content, timezone=dates.timezone),
+        kind="notice" if row.content in _NOTICES else "speech",
+        attachments=attachments,
+    )
 
 
 def _author(row: _Row) -> Member:
@@ -109,6 +124,8 @@ def _with_sound_ids(rows: Iterator[_Row]) -> Iterator[_Row]:
     for row in rows:
         if row.authorid and not re.fullmatch("[0-9]{1,20}", row.authorid):
             raise _mangled(row)
+        if not (row.authorid or row.author):
+            raise InputError(f"line {row.line}: the row has no author; mend or delete it")
         if tail := row.authorid[SPREADSHEET_DIGITS:]:
             any_exact |= bool(int(tail))
             rounded = rounded or row

@@ -20,8 +20,8 @@ _HEADER_KEYS = {"guild", "channel", "exportedAt"}
 
 
 class _Named(Wire):
-    id: Id = ""
-    name: str = ""
+    id: Id | None = None
+    name: str | None = None
 
 
 class _User(Wire):
@@ -36,7 +36,7 @@ class _Mentioned(_User):
 
 
 class _Attachment(Wire):
-    fileName: str = ""
+    fileName: str | None = None
 
 
 class _Embed(Wire):
@@ -118,7 +118,8 @@ def _read_header(file: ExportFile) -> _Header:
                 fields[key] = None
         else:
             if not fields.keys() >= {"channel", "messages"}:
-                raise NotAnExportError('not a DiscordChatExporter file, which has "channel" and "messages"')
+                error = InputError if fields.keys() & {"guild", "channel", "messages"} else NotAnExportError
+                raise error('not a DiscordChatExporter file, which has "channel" and "messages"')
     try:
         return _Header.model_validate(fields)
     except ValidationError as error:
@@ -157,8 +158,8 @@ def _channel(header: _Header) -> Channel:
         name=wire.name,
         parent_id=wire.categoryId if is_thread else None,
         parent_name=(wire.category or "") if is_thread else "",
-        guild_id=guild.id or None,
-        guild_name=guild.name,
+        guild_id=guild.id,
+        guild_name=guild.name or "",
         topic=wire.topic or "",
     )
 

@@ -9,18 +9,17 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from builder.sources.catalogue import Export, find_exports
+from builder.sources.cautions import busy_days, excluded_too_late
 from builder.sources.cleaning import FAULTS, fault_of
 from builder.sources.intake import Intake
 from builder.sources.listing import list_files
-from builder.sources.reading import Batch, NotAnExportError, Problem
+from builder.sources.reading import Assumption, Batch, NotAnExportError, Problem
 from vault.errors import InputError
 from vault.folder import Vault
 from vault.inert import printable
 from vault.progress import progress
 from vault.text import digest, shorten
 
-BUSY_DAY_MESSAGES = 500
-BUSY_DAY_BYTES = 200_000
 MAX_PROBLEMS_PER_EXPORT = 20
 
 DIRECT = "direct message"
@@ -41,12 +40,13 @@ def import_exports(vault: Vault, paths: Iterable[str | os.PathLike[str]]) -> Imp
     last_seq = vault.db.value("SELECT max(seq) FROM messages") or 0
     run = _Import(vault)
     for path in paths:
-        run.import_path(Path(os.path.abspath(Path(path).expanduser())))  # noqa: PTH100 (keeps a link's own name)
+        run.import_path(Path(os.path.abspath(path)))  # noqa: PTH100 (keeps a link's own name)
     counts = run.counts
     report = ImportReport(counts.pop("added", 0), counts.pop("edited", 0), counts.pop("known", 0))
     report.left_out = dict(counts)
     report.problems = list(dict.fromkeys(run.problems))
-    report.warnings = _busy_days(vault, last_seq)
+    report.warnings = [*run.stray_warnings(), *sorted(run.assumptions)]
+    report.warnings += busy_days(vault, last_seq) + excluded_too_late(vault)
     # Later imports may hold just a few channels, so only the first can tell that a name matches nothing.
     if report.added and not last_seq:
         report.warnings += [
@@ -62,6 +62,8 @@ class _Import:
         self.intake = Intake(vault)
         self.counts: Counter[str] = Counter()
         self.problems: list[str] = []
+        self.assumptions: set[str] = set()
+        self._strays: list[str] = []
         self._settings = vault.settings.sources.model_dump_json(exclude={"owners"})
 
     def import_path(self, path: Path) -> None:
@@ -79,6 +81,11 @@ class _Import:
         if not found and len(self.problems) == problems_before:
             self._complain(path, "holds no DiscordChatExporter JSON or CSV file and no Slack export")
 
+    def stray_warnings(self) -> list[str]:
+        """Other JSON and CSV files do no harm, but the user may think they were read."""
+        more = f" (and {len(self._strays) - 1:,} more such files)" if len(self._strays) > 1 else ""
+        return [f"ignored {first}{more}" for first in self._strays[:1]]
+
     def _import(self, export: Export, is_named_file: bool) -> bool:
         """False for a stray file."""
         key = digest(str(export.path), length=32)
@@ -91,7 +98,9 @@ class _Import:
         try:
             is_sound = self._read(export, counts)
         except InputError as error:
-            if isinstance(error, NotAnExportError) and not is_named_file:
+            if isinstance(error, NotAnExportError) and not (is_named_file or export.is_named_like_one):
+                if export.path.suffix.lower() in (".json", ".csv"):
+                    self._strays.append(_line(export.path, str(error)))
                 return False
             self._complain(export.root or export.path, str(error))
             is_sound = False
@@ -107,6 +116,9 @@ class _Import:
         """Whether it was read without a problem."""
         found = 0
         for item in export.read():
+            if isinstance(item, Assumption):
+                self.assumptions.add(item.text)
+                continue
             for problem in [item] if isinstance(item, Problem) else self._store(item, counts):
                 found += 1
                 if found <= MAX_PROBLEMS_PER_EXPORT:
@@ -133,24 +145,8 @@ class _Import:
         ]
 
     def _complain(self, path: PurePath, cause: str) -> None:
-        line = f"{path}: {cause}".encode(errors="replace").decode()
-        self.problems.append(printable(line).replace("\n", " "))
+        self.problems.append(_line(path, cause))
 
 
-def _busy_days(vault: Vault, after_seq: int) -> list[str]:
-    """A warning for each channel with a flood among the new messages: often a bot's feed or pasted logs."""
-    rows = vault.db.rows(
-        """SELECT channel_id, count(*), min(day) FROM (
-            SELECT channel_id, day FROM messages NOT INDEXED WHERE seq > ? GROUP BY channel_id, day
-            HAVING count(*) > ? OR sum(length(CAST(text AS BLOB))) > ?
-        ) GROUP BY channel_id""",
-        after_seq,
-        BUSY_DAY_MESSAGES,
-        BUSY_DAY_BYTES,
-    )
-    return [
-        f"#{channel.label} has over {BUSY_DAY_MESSAGES} messages or {BUSY_DAY_BYTES // 1000} KB on {first}"
-        f"{f' and {days - 1:,} more days' if days > 1 else ''}; all were kept"
-        for channel_id, days, first in rows
-        if (channel := vault.archive.channel(channel_id))
-    ]
+def _line(path: PurePath, cause: str) -> str:
+    return printable(f"{path}: {cause}".encode(errors="replace").decode()).replace("\n", " ")

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from builder.sources.cleaning import clean_channel, clean_member, clean_message, fault_of, is_id
 from builder.sources.exclusions import Exclusions
-from builder.sources.twins import settle_anchors, settle_csv_twins
+from builder.sources.twins import settle_anchors, settle_csv_twins, without_forgotten_twins
 from vault.errors import InputError
 from vault.folder import Vault
 from vault.messages import Channel, Member, Message
@@ -81,10 +81,12 @@ class Intake:
         member = clean_member(given.get(member_id) or known or Member(member_id, member_id))
         if known is None:
             return member
-        # CSV shows only the handle, which must not displace a display name, and does not mark bots.
-        if channel.source == "csv" and member.name in (known.name, *known.aliases):
-            return known
-        return replace(member, aliases=(*member.aliases, known.name, *known.aliases))
+        return Member(
+            member_id,
+            known.name if member.name == member_id else member.name,
+            (*member.aliases, known.name, *known.aliases),
+            known.is_bot if channel.source == "csv" else member.is_bot,  # CSV does not mark bots
+        )
 
     def _put(
         self, channel: Channel, authors: list[Member], messages: list[Message], seen_at: int
@@ -93,17 +95,21 @@ class Intake:
             return Counter(forgotten=len(messages))
         if not messages and channel.parent_id and self.archive.channel(channel.id) is None:
             return Counter()  # A thread's name is somebody's words, perhaps an excluded member's.
-        channel = self._named(channel)
-        # A CSV file's name says less about a channel than any other source, so it never overrules one.
-        self.archive.put_channel(channel, 0 if channel.source == "csv" else seen_at)
+        # CSV shows only handles and a file's name. Dated in seconds, its sightings keep their order
+        # among themselves and never overrule another source's.
+        named_at = seen_at // 1000 if channel.source == "csv" else seen_at
+        self.archive.put_channel(self._named(channel), named_at)
         for author in authors:
-            self.archive.put_member(author, seen_at)
+            self.archive.put_member(author, named_at)
+        return self._put_messages(channel, messages, seen_at)
+
+    def _put_messages(self, channel: Channel, offered: list[Message], seen_at: int) -> Counter[str]:
+        messages = without_forgotten_twins(self.archive, offered)
         messages, replaced = settle_csv_twins(self.archive, channel, messages)
         if channel.source == "discord":
             messages = settle_anchors(self.archive, messages)
-        counts: Counter[str] = Counter()
+        counts = Counter(added=-replaced, edited=replaced, forgotten=len(offered) - len(messages))
         counts.update(self.archive.put_messages(messages, seen_at))
-        counts.update(added=-replaced, edited=replaced)
         return counts
 
     def _named(self, channel: Channel) -> Channel:

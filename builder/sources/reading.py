@@ -84,7 +84,14 @@ class Problem:
     cause: str
 
 
-Reading = Iterator[Batch | Problem]
+@dataclass(frozen=True, slots=True)
+class Assumption:
+    """Something the file does not say, and how it was read."""
+
+    text: str
+
+
+Reading = Iterator[Batch | Problem | Assumption]
 
 
 class Wire(BaseModel):

@@ -7,12 +7,26 @@ from dataclasses import replace
 
 from vault.archive import Archive
 from vault.messages import Channel, Message
-from vault.text import fold
+from vault.text import digest, fold
 
 CSV_PREFIX = "csv-"
 MINUTE = 60_000
 
 _LISTED = "(SELECT value FROM json_each(?))"
+
+
+def twin_key(message: Message) -> str:
+    """The same for a CSV row and its twin with an id. Once buried, neither brings the other back."""
+    return "said-" + digest(message.author_id, str(message.sent_at // MINUTE), fold(message.text), length=20)
+
+
+def without_forgotten_twins(archive: Archive, messages: list[Message]) -> list[Message]:
+    buried = "SELECT key FROM tombstones WHERE kind = 'message' AND key"
+    if not archive.db.value(f"{buried} GLOB 'said-*' LIMIT 1"):
+        return messages
+    keys = [twin_key(message) for message in messages]
+    forgotten = set(archive.db.column(f"{buried} IN {_LISTED}", json.dumps(keys)))
+    return [m for m, key in zip(messages, keys, strict=True) if key not in forgotten or archive.message(m.id)]
 
 
 def settle_anchors(archive: Archive, messages: list[Message]) -> list[Message]:

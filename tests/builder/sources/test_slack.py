@@ -1,0 +1,100 @@
+import shutil
+
+import pytest
+
+from builder.sources.exports import import_exports
+from tests.exports import set_sources, slack_export, texts, write_json
+
+ROOT_TS = "1584170882.003700"
+THREAD = "C1-1584170882003700"
+
+
+def said(text, ts=ROOT_TS, user="U1", **more):
+    return {"type": "message", "text": text, "ts": ts, "user": user} | more
+
+
+@pytest.fixture
+def export(tmp_path):
+    reply = said("45 minutes", "1584270000.000100", "U2", thread_ts=ROOT_TS, subtype="thread_broadcast")
+    days = {
+        "general/2020-03-14.json": [said("How long do you soak rice?", thread_ts=ROOT_TS)],
+        "general/2020-03-15.json": [reply],
+        "雑談/2020-03-16.json": [said("こんにちは", "1584370000.000100")],
+    }
+    return slack_export(tmp_path / "slack", days)
+
+
+def test_a_thread_is_a_channel_named_by_its_opening_words(vault, export, tmp_path):
+    report = import_exports(vault, [shutil.make_archive(tmp_path / "export", "zip", export)])
+    assert (report.added, report.problems, report.warnings) == (3, [], [])
+    question, answer, greeting = vault.archive.select("1 ORDER BY sent_at")
+    assert (question.id, question.channel_id, question.sent_at) == (THREAD, "C1", 1584170882003)
+    assert (answer.channel_id, answer.reply_to, answer.kind) == (THREAD, THREAD, "speech")
+    assert vault.archive.channel(THREAD).label == "general › How long do you soak rice?"
+    assert greeting.channel_id == "C2"
+    assert vault.archive.member("U1").aliases == ("Aiko Kato", "aiko_k")
+
+
+def test_an_excluded_members_words_do_not_name_a_thread(vault, export):
+    set_sources(vault, exclude_members=["Aiko"])
+    import_exports(vault, [export])
+    assert vault.archive.channel(THREAD).name == "thread"
+
+
+@pytest.mark.parametrize(
+    ("raw", "plain"),
+    [
+        ("<@U1> <@U9> <#C2> <#C7|old> <!here>", "@Aiko @Unknown #雑談 #old @here"),
+        ("<https://example.org/?a=1&amp;b=2>", "https://example.org/?a=1&b=2"),
+        (
+            "<https://example.org|docs> <http://example.org|example.org>",
+            "docs (https://example.org) example.org",
+        ),
+        ("&lt;@U1&gt; &amp;lt;", "<@U1> &lt;"),
+    ],
+)
+def test_markup_becomes_plain_text(vault, tmp_path, raw, plain):
+    import_exports(vault, [slack_export(tmp_path / "s", {"C1/2020-03-14.json": [said(raw)]})])
+    assert texts(vault) == [plain]
+
+
+def test_kinds_files_previews_and_shares(vault, tmp_path):
+    previews = [{"title": "Donabe"}, {"is_share": True, "text": "soak it"}]
+    records = [
+        said("<@U1> has joined", "1.000001", subtype="channel_join"),
+        said("a poll", "2.000001", "", subtype="bot_message", bot_id="B1", username="Polls"),
+        said(
+            "look", "3.000001", files=[{"name": "a.png"}, {"mode": "hidden_by_limit"}], attachments=previews
+        ),
+    ]
+    import_exports(vault, [slack_export(tmp_path / "s", {"C1/2020-03-14.json": records})])
+    messages = vault.archive.select("1 ORDER BY sent_at")
+    assert [m.kind for m in messages] == ["notice", "bot", "speech"]
+    assert messages[2].body == "look\n↪ soak it\n📎 a.png\n🔗 Donabe"
+
+
+def test_direct_messages_are_skipped(vault, export):
+    write_json(export / "mpims.json", [{"id": "G1", "name": "three-of-us"}])
+    write_json(export / "three-of-us/2020-03-14.json", [said("psst")])
+    write_json(export / "D024BE91L/2020-03-14.json", [said("psst")])
+    assert import_exports(vault, [export]).left_out == {"direct message": 2}
+
+
+def test_one_channels_folder_can_be_named(vault, export):
+    assert import_exports(vault, [export / "general"]).added == 2
+    assert vault.archive.member("U1").name == "Aiko"
+
+
+def test_a_bad_day_does_not_stop_the_channel(vault, export):
+    (export / "general/2020-03-13.json").write_text('[\n{"text": "no time"},\n{"te')
+    report = import_exports(vault, [export])
+    assert report.added == 3
+    assert [problem.split(": ")[:2] for problem in report.problems] == [
+        [str(export / "general/2020-03-13.json"), line] for line in ("line 2", "line 3")
+    ]
+
+
+def test_a_broken_list_is_reported_once_and_stores_no_nameless_members(vault, export):
+    (export / "users.json").write_text("[{")
+    [problem] = import_exports(vault, [export]).problems
+    assert "users.json: line 1" in problem and not vault.archive.members()
