@@ -89,7 +89,9 @@ def _write_pages(vault: Vault, writer: Writer, page_ids: Iterator[str]) -> set[s
         held |= writer.flush()
         with vault.db.transaction():
             done = [family for page_id in chunk for family in _family(vault, page_id)]
-            vault.db.run_many("DELETE FROM stale_pages WHERE id = ?", [(page_id,) for page_id in {*chunk, *done}])
+            vault.db.run_many(
+                "DELETE FROM stale_pages WHERE id = ?", [(page_id,) for page_id in {*chunk, *done}]
+            )
             vault.db.mark_stale(held)
         waiting |= held
     return waiting

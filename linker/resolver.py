@@ -41,4 +41,6 @@ class Resolver:
         if exact or is_anchored:
             return exact
         suffixed = (path for path in candidates if path_key(path).endswith(f"/{wanted}"))
-        return min(suffixed, key=lambda p: (not path_key(p).startswith(f"{folder}/"), len(p), p), default=None)
+        return min(
+            suffixed, key=lambda p: (not path_key(p).startswith(f"{folder}/"), len(p), p), default=None
+        )

@@ -83,7 +83,9 @@ class Writer:
             document = Document(read_exactly(self.vault.root / page.path), is_note=is_note)
             written, _ = self.vault.pages.hashes(page.id)
             if document.has_personal_writing(written):
-                disowned = {**_EMPTIED, "id": "", "type": ""} | ({"name": ""} if page.kind == "member" else {})
+                disowned = {**_EMPTIED, "id": "", "type": ""} | (
+                    {"name": ""} if page.kind == "member" else {}
+                )
                 draft = NoteDraft(disowned, (), self.vault.language) if is_note else RegionDraft(disowned, "")
                 text, _ = document.merge(draft, written)
         self.vault.pages.update(page.id, staged="{}")

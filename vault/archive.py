@@ -127,7 +127,7 @@ class Archive:
             else:
                 counts["edited" if stored else "added"] += 1
                 if stored:
-                    self._remove([message.id])
+                    self.remove([message.id])
                 known[message.id] = (content_hash, message.edited_at, seen_at)
                 fresh[message.id] = (*_row(message), seen_at, content_hash, self.day(message.sent_at))
         self.db.run_many(
@@ -140,9 +140,10 @@ class Archive:
     def delete_messages(self, message_ids: Sequence[str]) -> int:
         """Removes messages for good: an older export cannot bring them back."""
         self.db.bury("message", message_ids)
-        return self._remove(message_ids)
+        return self.remove(message_ids)
 
-    def _remove(self, message_ids: Sequence[str]) -> int:
+    def remove(self, message_ids: Sequence[str]) -> int:
+        """Takes messages out with no tombstone, so that other versions can take their place."""
         listed, ids = f"FROM messages WHERE id IN {_LISTED}", json.dumps(list(message_ids))
         self.db.run(f"INSERT INTO removed_messages (seq, id) SELECT seq, id {listed}", ids)
         days = self.db.column(f"SELECT DISTINCT day {listed}", ids)

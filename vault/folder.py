@@ -47,7 +47,11 @@ def has_archive(root: Path) -> bool:
 
 def has_lost_archive(root: Path) -> bool:
     """Whether this is a copy of a built vault, such as a git clone, that came without `.evergreen/`."""
-    return not has_archive(root) and (root / SETTINGS_FILE).exists() and any(root.glob("logs/log-*.md"))
+    return not has_archive(root) and has_logs(root)
+
+
+def has_logs(root: Path) -> bool:
+    return any(b"id: log:" in log.read_bytes()[:200] for log in root.glob("logs/log-????-??-??.md"))
 
 
 def machine_timezone() -> ZoneInfo:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from vault.database import Database
-from vault.files import safe_stem
+from vault.files import safe_stem, stem_of
 from vault.notes import Citation, Fact, Link, Note
 from vault.pages import Pages
 from vault.text import name_key
@@ -84,6 +84,14 @@ class Ledger:
         if key := title_key(name):
             self.db.run("INSERT OR IGNORE INTO names VALUES (?, ?, ?)", key, name, note_id)
 
+    def retitle(self, note_id: str, title: str) -> str:
+        """Returns the title as its file spells it."""
+        page = self.pages.get(note_id)
+        assert page
+        stem = stem_of(self.pages.rename(page, title))
+        self.db.run("UPDATE notes SET title = ? WHERE id = ?", stem, note_id)
+        return stem
+
     def set_links(self, note_id: str, block: str, links: Iterable[Link]) -> None:
         self.db.run("DELETE FROM links WHERE note_id = ? AND block = ?", note_id, block)
         rows = [(note_id, block, link.target_id, link.label) for link in links]
@@ -105,6 +113,12 @@ class Ledger:
         self.pages.mark_linkers_stale(note_id)
         self.db.run("DELETE FROM links WHERE target_id = ?", note_id)
         self.db.run("DELETE FROM notes WHERE id = ?", note_id)
+
+    def remove_if_empty(self, note_id: str) -> None:
+        """No stubs: a note without facts goes, unless a person has worked on it."""
+        sql = "SELECT 1 FROM notes WHERE id = ?1 AND NOT touched AND NOT EXISTS (SELECT 1 FROM facts WHERE note_id = ?1)"
+        if self.db.value(sql, note_id):
+            self.remove_note(note_id)
 
     def mark_timeline_stale(self, fact: Fact) -> None:
         self.db.mark_stale({f"timeline:{citation.day[:7]}" for citation in fact.citations})

@@ -25,7 +25,9 @@ def log_name(day: str) -> str:
     return f"log-{day}"
 
 
-def log_text(archive: Archive, day: str, channels: Mapping[str, Channel], members: Mapping[str, Member]) -> str:
+def log_text(
+    archive: Archive, day: str, channels: Mapping[str, Channel], members: Mapping[str, Member]
+) -> str:
     messages = archive.select("day = ? ORDER BY sent_at, id", day)
     messages.sort(key=lambda message: (channels[message.channel_id].label, message.channel_id))
     ids = {message.id for message in messages}
@@ -61,7 +63,9 @@ def read_log(text: str, day: str, timezone: ZoneInfo) -> Iterator[tuple[Channel,
 
 
 def _heading(channel: Channel) -> str:
-    ids = "/".join(re.sub(r"[^\w-]|--", "", part or "") for part in (channel.guild_id, channel.parent_id, channel.id))
+    ids = "/".join(
+        re.sub(r"[^\w-]|--", "", part or "") for part in (channel.guild_id, channel.parent_id, channel.id)
+    )
     return f"## {escape_inline(one_line(channel.label))} <!-- {channel.source} {ids} -->"
 
 

@@ -82,12 +82,13 @@ class Pages:
         assignments = ", ".join(f"{column} = ?" for column in columns)
         self.db.run(f"UPDATE pages SET {assignments} WHERE id = ?", *columns.values(), page_id)
 
-    def rename(self, page: Page, name: str) -> None:
-        """Gives the page a new name in the same folder. The file follows when the page is next written."""
+    def rename(self, page: Page, name: str) -> str:
+        """Returns the page's new path, in the same folder. The file follows when the page is next written."""
         path = self.free_path(page.path.rpartition("/")[0], name, page.id)
         if path != page.path:
             self.update(page.id, path=path, moved_from=page.moved_from or (page.stamp and page.path))
             self.mark_linkers_stale(page.id)
+        return path
 
     def drop(self, page_id: str) -> None:
         self.db.run("DELETE FROM pages WHERE id = ?", page_id)

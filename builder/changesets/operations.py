@@ -1,4 +1,7 @@
-"""What a curator can propose. Notes are named by title, alias or id; facts by id; all text is plain."""
+"""What a curator can propose. All text is plain.
+
+Notes are named by title, alias or id. Facts are named by id, or by their text if the same changeset adds them.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

@@ -40,11 +40,17 @@ def draft_hub(vault: Vault, spell: Speller, member_id: str) -> Iterator[tuple[st
     aliases = [name for name in (member.name, *member.aliases) if name != hub.stem] if member else []
     for start in range(0, max(len(note_ids), 1), LINKS_PER_PAGE):
         number = start // LINKS_PER_PAGE + 1
-        lines = [NOTES(vault.language), *(f"- {spell.link(n)}" for n in note_ids[start : start + LINKS_PER_PAGE])]
+        lines = [
+            NOTES(vault.language),
+            *(f"- {spell.link(n)}" for n in note_ids[start : start + LINKS_PER_PAGE]),
+        ]
         if number == 1:
             home = HOME(vault.language, channels=escape_inline(one_line(", ".join(homes)))) if homes else ""
             text = "\n".join([home, "", *lines, "", spell.link(INDEX_ID)])
             yield hub.id, RegionDraft({"id": hub.id, "type": "member", **names, "aliases": aliases}, text)
         else:
             page = vault.pages.ensure(f"{hub.id}/{number}", "members", f"{hub.stem} ({number})")
-            yield page.id, RegionDraft({"id": page.id, "type": "member"}, "\n".join([spell.link(hub.id), "", *lines]))
+            yield (
+                page.id,
+                RegionDraft({"id": page.id, "type": "member"}, "\n".join([spell.link(hub.id), "", *lines])),
+            )

@@ -34,7 +34,9 @@ def adopt_note(vault: Vault, found: NoteText, document: Document, path: str, sta
     for name in (title, *found.aliases):
         vault.notes.add_name(found.id, name)
     for fact, messages in facts:
-        db.run("INSERT OR IGNORE INTO facts VALUES (?, ?, ?, ?, NULL, 0)", fact.id, found.id, fact.text, ADOPTED)
+        db.run(
+            "INSERT OR IGNORE INTO facts VALUES (?, ?, ?, ?, NULL, 0)", fact.id, found.id, fact.text, ADOPTED
+        )
         db.run("DELETE FROM tombstones WHERE kind = 'fact' AND key = ?", wording_key(fact.text))
         quotes = [(fact.id, m.id, fact.text if fold(fact.text) in fold(m.body) else "") for m in messages]
         db.run_many("INSERT OR IGNORE INTO evidence VALUES (?, ?, ?)", quotes)
@@ -79,7 +81,9 @@ def _restore_successions(vault: Vault, found: NoteText, lines: list[str]) -> Non
     for old in (fact for fact in found.facts if fact.superseded):
         ending = next(line for line in lines if line.endswith(f"^{old.id}"))[-25:]
         facts = note.facts if note else ()
-        successor = next((f.id for f in facts if f.id != old.id and any(c.day in ending for c in f.citations)), None)
+        successor = next(
+            (f.id for f in facts if f.id != old.id and any(c.day in ending for c in f.citations)), None
+        )
         vault.db.run("UPDATE facts SET superseded_by = ? WHERE id = ?", successor, old.id)
 
 
@@ -93,8 +97,12 @@ def _restore_subjects(vault: Vault, note_id: str, member_links: list[str]) -> No
     for hub in _links(vault, " ".join(member_links)):
         member = vault.archive.member(hub.target_id.removeprefix("member:"))
         if member and member.id not in explained:
-            about = [fact for fact in note.facts if name_key(member.name) in name_key(fact.text)] or note.facts[:1]
-            vault.db.run_many("INSERT OR IGNORE INTO subjects VALUES (?, ?)", [(f.id, member.id) for f in about])
+            about = [
+                fact for fact in note.facts if name_key(member.name) in name_key(fact.text)
+            ] or note.facts[:1]
+            vault.db.run_many(
+                "INSERT OR IGNORE INTO subjects VALUES (?, ?)", [(f.id, member.id) for f in about]
+            )
     link_to_hubs(vault, Speller(vault), vault.notes.get(note_id) or note, owners)
 
 

@@ -26,7 +26,11 @@ def register_new_file(vault: Vault, path: str, stamp: str) -> Callable[[], None]
         except DamagedPage:
             pass  # Kept as the user's own, which is never changed.
         else:
-            if found.kind == "note" and ":" not in found.id and adopt_note(vault, found, document, path, stamp):
+            if (
+                found.kind == "note"
+                and ":" not in found.id
+                and adopt_note(vault, found, document, path, stamp)
+            ):
                 return partial(adopt_links, vault, found, document)
             if found.id.startswith(f"{found.kind}:") and found.kind != "note":
                 vault.pages.add(found.id, found.kind, path)
@@ -36,7 +40,9 @@ def register_new_file(vault: Vault, path: str, stamp: str) -> Callable[[], None]
     note_id = "own-" + digest(path, stamp, length=12)
     vault.pages.add(note_id, "own", path)
     vault.pages.update(note_id, stamp=stamp)
-    vault.db.run("INSERT INTO notes (id, title, curator, touched) VALUES (?, ?, 'own', 1)", note_id, stem_of(path))
+    vault.db.run(
+        "INSERT INTO notes (id, title, curator, touched) VALUES (?, ?, 'own', 1)", note_id, stem_of(path)
+    )
     register_own_names(vault, note_id, path)
     vault.db.mark_stale([note_id])
     return None

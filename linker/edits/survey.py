@@ -27,13 +27,19 @@ def survey(vault: Vault) -> Survey:
     interrupted = set(vault.db.column("SELECT id FROM pages WHERE staged IS NOT NULL"))
     unsettled: dict[str, Page] = {}
     for page in vault.pages.select("true"):
-        if page.stamp and files.get(page.location) == page.stamp and not (page.deleted or page.id in interrupted):
+        if (
+            page.stamp
+            and files.get(page.location) == page.stamp
+            and not (page.deleted or page.id in interrupted)
+        ):
             del files[page.location]
         else:
             unsettled[page.id] = page
     claims = {path: _claimed_id(vault, path) for path in files}
     # A copy has its original's id, so a file in the page's own place is asked first.
-    in_place = [(page, path) for page in unsettled.values() for path in (page.location, page.path) if path in files]
+    in_place = [
+        (page, path) for page in unsettled.values() for path in (page.location, page.path) if path in files
+    ]
     by_stamp = {stamp: path for path, stamp in files.items()}
     candidates = [
         *((page, path) for page, path in in_place if claims[path] == page.id),

@@ -55,7 +55,9 @@ class Document:
         present |= {block_hash: block_hash for block_hash in present.values()}
         if staged is not None:
             landed = {key: value for key, value in staged.items() if value in present}
-            written = {key: value for key, value in written.items() if value in present or key in staged} | landed
+            written = {
+                key: value for key, value in written.items() if value in present or key in staged
+            } | landed
         return {key: present.get(value, value) for key, value in written.items()}
 
     def missing(self, written: Hashes) -> list[str]:
@@ -64,7 +66,10 @@ class Document:
 
     def has_personal_writing(self, written: Hashes) -> bool:
         ours = set(written.values())
-        if isinstance(self.body, Region) and (self.body.before + self.body.after).split() != EMPTY_REGION.split():
+        if (
+            isinstance(self.body, Region)
+            and (self.body.before + self.body.after).split() != EMPTY_REGION.split()
+        ):
             return True
         has_comment = any("#" in line.rpartition('"')[2] for line in self.parts.header.split("\n"))
         return has_comment or any(
@@ -99,10 +104,16 @@ class Document:
             merged: Value
             if isinstance(value, list):
                 allowed = [item for item in value if item_key(name, item) not in theirs]
-                kept = [i for i in as_list(current) if i in value or property_hash(name, i) not in written.values()]
+                kept = [
+                    i
+                    for i in as_list(current)
+                    if i in value or property_hash(name, i) not in written.values()
+                ]
                 merged = kept + [item for item in allowed if item not in kept]
                 hashes |= {item_key(name, item): property_hash(name, item) for item in allowed}
-            elif PROPERTY + name in theirs or (PROPERTY + name not in written and current not in (None, value)):
+            elif PROPERTY + name in theirs or (
+                PROPERTY + name not in written and current not in (None, value)
+            ):
                 continue
             else:
                 merged = value

@@ -42,7 +42,11 @@ class NoteBody:
     def _add(self, block: Block, earlier: Sequence[Block], draft: NoteDraft) -> None:
         if block.section == "summary":
             self._insert(0, [block.text, ""] if self.lines and self.lines[0].strip() else [block.text])
-        elif earlier and earlier[-1].section == block.section and (above := self._find(earlier[-1])) is not None:
+        elif (
+            earlier
+            and earlier[-1].section == block.section
+            and (above := self._find(earlier[-1])) is not None
+        ):
             self._insert_item(self._end_of_item(above), block)
         elif (heading := self._heading(block.section)) is not None:
             self._insert_item(heading + 1, block)
@@ -67,7 +71,9 @@ class NoteBody:
     def _end_of_item(self, start: int) -> int:
         """A person's remarks under a fact stay with it."""
         end = start + 1
-        while end < len(self.lines) and self.lines[end].strip() and not self.lines[end].startswith(("- ", "#")):
+        while (
+            end < len(self.lines) and self.lines[end].strip() and not self.lines[end].startswith(("- ", "#"))
+        ):
             end += 1
         return end
 

@@ -105,7 +105,9 @@ def _with_items(header: str, node: yaml.SequenceNode, wanted: Sequence[str], new
     last = node.value[-1]
     bullet = lines[last.start_mark.line][: last.start_mark.column]
     present = [item.value for item in node.value]
-    lines[last.end_mark.line] += "".join(f"{bullet}{_spell(new)}{newline}" for new in wanted if new not in present)
+    lines[last.end_mark.line] += "".join(
+        f"{bullet}{_spell(new)}{newline}" for new in wanted if new not in present
+    )
     for item in node.value:
         if isinstance(item.value, str) and item.value not in wanted:
             rest = lines[item.end_mark.line][item.end_mark.column :]

@@ -1,0 +1,168 @@
+"""Checking and applying the operations on whole notes."""
+
+import json
+import re
+from base64 import b32encode
+from itertools import count
+
+from builder.changesets import operations as op
+from builder.changesets.fact_operations import move_to_note
+from builder.changesets.workbench import Refused, Workbench, checked_text
+from linker.edits.notes import name_tombstone
+from vault.files import safe_stem
+from vault.ledger import title_key
+from vault.notes import Note
+from vault.text import Phrase, digest, name_key
+
+MAX_NAME_LENGTH = 100
+MAX_SUMMARY_LENGTH = 2000
+MAX_REASON_LENGTH = 300
+MAX_TAGS = 5
+
+DISAMBIGUATED = Phrase("{title} (concept)", "{title} (概念)")
+
+_PATH_LIKE = re.compile(r"\.\.[/\\]|^[/\\~]|^[A-Za-z]:[/\\]")
+_RESERVED = re.compile(r"index|memory|dreams|claude|community|(?:log|timeline)-\d{4}-\d\d(?:-\d\d)?")
+
+
+def create_note(bench: Workbench, create: op.CreateNote) -> None:
+    vault = bench.vault
+    title = _free_name(bench, create.title, None)
+    parent = bench.note(create.split_from).id if create.split_from else None
+    ids = (_note_id(title, attempt) for attempt in count())
+    note_id = next(candidate for candidate in ids if not vault.pages.get(candidate))
+    page = vault.pages.add(note_id, "note", vault.pages.free_path("notes", _file_name(bench, title), note_id))
+    tags = list(dict.fromkeys(filter(None, map(_tag, create.tags))))[:MAX_TAGS]
+    vault.db.run(
+        "INSERT INTO notes (id, title, tags, curator, split_from) VALUES (?, ?, ?, ?, ?)",
+        *(note_id, page.stem, json.dumps(tags, ensure_ascii=False), bench.changeset.curator, parent),
+    )
+    aliases = [
+        alias for alias in create.aliases if len(alias) <= MAX_NAME_LENGTH and not _PATH_LIKE.search(alias)
+    ]
+    for name in (page.stem, title, *aliases):
+        _add_name(bench, note_id, checked_text(name, "an alias", MAX_NAME_LENGTH * 2))
+    if create.summary:
+        rewrite_summary(bench, op.RewriteSummary(note_id, create.summary, create.mentions))
+
+
+def rename_note(bench: Workbench, rename: op.RenameNote) -> None:
+    note = bench.writable_note(rename.note)
+    if note.touched:
+        raise Refused(f'a person has worked on "{note.title}", so it keeps its name; add an alias instead')
+    title = _free_name(bench, rename.title, note)
+    stem = bench.vault.notes.retitle(note.id, _file_name(bench, title))
+    for name in (stem, title):
+        _add_name(bench, note.id, name)
+
+
+def add_alias(bench: Workbench, add: op.AddAlias) -> None:
+    note = bench.writable_note(add.note)
+    bench.check_untouched(note, f"alias:{name_tombstone(add.alias)}", "this alias")
+    _add_name(bench, note.id, _free_name(bench, add.alias, note))
+
+
+def merge_notes(bench: Workbench, merge: op.MergeNotes) -> None:
+    note, into = bench.writable_note(merge.note), bench.writable_note(merge.into)
+    if note.id == into.id:
+        raise Refused(f'"{merge.note}" and "{merge.into}" are already one note')
+    if note.touched:
+        raise Refused(f'a person has worked on "{note.title}", so it cannot be merged away')
+    if _first_ancestor(bench, note) == _first_ancestor(bench, into):
+        raise Refused(f'"{note.title}" and "{into.title}" are parts of a split, which never merge again')
+    db = bench.vault.db
+    for fact in note.facts:
+        move_to_note(bench, fact, into.id)
+    bench.changed |= set(db.column("SELECT note_id FROM links WHERE target_id = ?", note.id))
+    db.run("UPDATE names SET note_id = ? WHERE note_id = ?", into.id, note.id)
+    db.run("UPDATE notes SET split_from = ? WHERE split_from = ?", into.id, note.id)
+    db.run(
+        "UPDATE OR IGNORE origins SET note_id = ? WHERE note_id = ? AND part != 'summary'", into.id, note.id
+    )
+    db.run("UPDATE OR IGNORE origins SET part = ? WHERE part = ?", f"related:{into.id}", f"related:{note.id}")
+    db.run("UPDATE OR IGNORE links SET target_id = ? WHERE target_id = ?", into.id, note.id)
+    db.run("UPDATE OR IGNORE links SET note_id = ? WHERE note_id = ? AND block = 'related'", into.id, note.id)
+    db.run("DELETE FROM links WHERE note_id = ?1 AND target_id = ?1", into.id)
+    if note.summary and not into.summary and not db.is_buried("block", f"{into.id}:summary:"):
+        mentions = [op.Mention(link.label, link.target_id) for link in note.summary_links]
+        rewrite_summary(bench, op.RewriteSummary(into.id, note.summary, mentions))
+    bench.vault.notes.remove_note(note.id)
+    bench.changed |= {note.id, into.id}
+
+
+def relate_notes(bench: Workbench, relate: op.RelateNotes) -> None:
+    note, other = bench.writable_note(relate.note), bench.note(relate.to)
+    if note.id == other.id:
+        raise Refused("a note cannot be related to itself")
+    bench.check_untouched(note, f"related:{other.id}", f'the link to "{other.title}"')
+    reason = checked_text(relate.reason, "the reason", MAX_REASON_LENGTH)
+    sql = (
+        "INSERT INTO links VALUES (?1, 'related', ?2, ?3) ON CONFLICT DO UPDATE SET label = ?3 WHERE ?3 != ''"
+    )
+    if bench.vault.db.run(sql, note.id, other.id, reason):
+        bench.changed.add(note.id)
+    if reason:
+        bench.worded.append((note.id, f"related:{other.id}"))
+
+
+def unrelate_notes(bench: Workbench, unrelate: op.UnrelateNotes) -> None:
+    note, other = bench.writable_note(unrelate.note), bench.note(unrelate.to)
+    sql = "DELETE FROM links WHERE note_id = ? AND block = 'related' AND target_id = ?"
+    if bench.vault.db.run(sql, note.id, other.id):
+        bench.changed.add(note.id)
+
+
+def rewrite_summary(bench: Workbench, rewrite: op.RewriteSummary) -> None:
+    note = bench.writable_note(rewrite.note)
+    bench.check_untouched(note, "summary:", "the summary")
+    summary = checked_text(rewrite.summary, "the summary", MAX_SUMMARY_LENGTH)
+    bench.vault.db.run("UPDATE notes SET summary = ? WHERE id = ?", summary, note.id)
+    bench.link_later(note.id, "summary", rewrite.mentions)
+    bench.worded.append((note.id, "summary"))
+    bench.changed.add(note.id)
+
+
+def _free_name(bench: Workbench, name: str, wanted_for: Note | None) -> str:
+    name = checked_text(name, "the name", MAX_NAME_LENGTH)
+    if _PATH_LIKE.search(name) or not any(character.isalnum() for character in safe_stem(name)):
+        raise Refused(f'"{name}" cannot be a name: give the name of a concept, not a path or symbols')
+    holder = bench.vault.notes.find(name)
+    if holder and holder.is_own:
+        raise Refused(f'"{holder.title}" is a person\'s own note: link to it, and choose another title')
+    if holder and (wanted_for is None or holder.id != wanted_for.id):
+        raise Refused(f'"{name}" already names the note "{holder.title}": edit that note', [holder.title])
+    if holder is None and bench.vault.db.is_buried("name", name_tombstone(name)):
+        raise Refused(f'a person deleted the note "{name}", so it is not made again')
+    return name
+
+
+def _file_name(bench: Workbench, title: str) -> str:
+    """A concept may share its name with a member or with one of the vault's own pages."""
+    key = title_key(title)
+    is_taken = _RESERVED.fullmatch(key) or bench.vault.pages.select("stem_key = ? AND kind != 'note'", key)
+    return DISAMBIGUATED(bench.vault.language, title=title) if is_taken else title
+
+
+def _add_name(bench: Workbench, note_id: str, name: str) -> None:
+    if bench.vault.notes.find_id(name) is None:
+        bench.vault.notes.add_name(note_id, name)
+        bench.worded.append((note_id, f"name:{title_key(name)}"))
+    bench.changed.add(note_id)
+
+
+def _note_id(title: str, attempt: int) -> str:
+    return b32encode(bytes.fromhex(digest(name_key(title), str(attempt), length=10))).decode().lower()
+
+
+def _tag(text: str) -> str:
+    tag = re.sub(r"[^\w/-]+", "-", name_key(text)).strip("-/")[:40]
+    return "" if tag.isdecimal() else tag
+
+
+def _first_ancestor(bench: Workbench, note: Note) -> str:
+    line = [note.id]
+    while (
+        parent := bench.vault.db.value("SELECT split_from FROM notes WHERE id = ?", line[-1])
+    ) and parent not in line:
+        line.append(parent)
+    return line[-1]

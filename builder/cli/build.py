@@ -1,0 +1,87 @@
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from builder.cli.common import JsonOption, VaultOption, YesOption, print_json, say
+from builder.cli.summary import confirm_estimate, describe_estimate, print_problems, print_update
+from vault.progress import remark
+
+if TYPE_CHECKING:
+    from builder.sources.exports import ImportReport
+
+
+def command(
+    exports: Annotated[list[Path] | None, typer.Argument(help="Export files, folders or zips.")] = None,
+    vault: VaultOption = None,
+    curator: Annotated[
+        Literal["claude", "offline"] | None,
+        typer.Option(help="Default: the settings, else claude when ANTHROPIC_API_KEY is set."),
+    ] = None,
+    channel: Annotated[
+        list[str] | None, typer.Option(help="Curate only this channel. May be repeated.")
+    ] = None,
+    since: Annotated[
+        datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Curate only from this day.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Estimate the work and its cost; write nothing.")
+    ] = False,
+    budget: Annotated[
+        float | None, typer.Option(min=0, metavar="USD", help="Stop before spending more.")
+    ] = None,
+    yes: YesOption = False,
+    redo: Annotated[bool, typer.Option("--redo", help="Have Claude redo offline and stand-in work.")] = False,
+    adopt: Annotated[
+        bool, typer.Option("--adopt", help="Take over a copy that has no .evergreen folder.")
+    ] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Import exports and turn what is new into notes."""
+    from builder.commands import build
+
+    day, channels = since.date() if since else None, channel or ()
+    if dry_run:
+        plan = build.dry_run(
+            exports or (), vault=vault, curator=curator, channel=channels, since=day, redo=redo
+        )
+        print_json(plan) if as_json else say(describe_estimate(plan))
+        _exit_for(plan.problems, is_complete=True)
+        return
+    report = build.build(
+        exports or (),
+        vault=vault,
+        curator=curator,
+        channel=channels,
+        since=day,
+        budget=budget,
+        yes=yes,
+        redo=redo,
+        adopt=adopt,
+        confirm=confirm_estimate,
+    )
+    for warning in report.imported.warnings:
+        remark(f"warning: {warning}")
+    if as_json:
+        print_json(report)
+        print_problems(report.update)
+    elif report.update.index:
+        if exports:
+            say(_describe_import(report.imported))
+        print_update(report.update)
+    _exit_for(report.imported.problems, is_complete=report.update.is_complete)
+
+
+def _describe_import(imported: "ImportReport") -> str:
+    others = {"edited": imported.edited, "already known": imported.known}
+    others |= {f"left out: {reason}": count for reason, count in imported.left_out.items()}
+    details = "; ".join(f"{count:,} {what}" for what, count in others.items() if count)
+    return f"Imported {imported.added:,} new messages{f' ({details})' if details else ''}."
+
+
+def _exit_for(bad_input: list[str], *, is_complete: bool) -> None:
+    for problem in bad_input:
+        remark(f"error: {problem}")
+    if bad_input or not is_complete:
+        raise typer.Exit(2 if bad_input else 1)

@@ -1,0 +1,67 @@
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from builder.cli.common import JsonOption, VaultOption, print_json, say
+from builder.cli.summary import dollars
+from vault.errors import InputError
+from vault.progress import remark
+
+if TYPE_CHECKING:
+    from builder.commands.status import Status
+
+SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+
+
+def command(
+    vault: VaultOption = None,
+    max_lag: Annotated[
+        str | None, typer.Option(metavar="1h", help="Exit 1 if work has waited longer (s, m, h or d).")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show counts, backlog, failures and spend."""
+    from builder.commands.status import status
+
+    limit = _seconds(max_lag) if max_lag is not None else None
+    report = status(vault=vault)
+    print_json(report) if as_json else say("\n".join(_lines(report)))
+    if limit is not None and report.lag_seconds > limit:
+        remark(f"Work has waited {report.lag_seconds:,.0f} s, longer than {max_lag}.")
+        raise typer.Exit(1)
+
+
+def _seconds(duration: str) -> float:
+    if match := re.fullmatch(r"(\d+(?:\.\d+)?)([smhd])", duration):
+        return float(match[1]) * SECONDS[match[2]]
+    raise InputError(f"--max-lag {duration!r} is not a duration such as 90s, 30m, 1h or 2d")
+
+
+def _lines(report: "Status") -> Iterator[str]:
+    from builder.sources.live.liveness import describe_channels
+
+    def last(stage: str) -> str:
+        return f"last {report.last_success[stage] or 'never'}"
+
+    def counted(counts: dict[str, int]) -> str:
+        return ", ".join(f"{count:,} {what.replace('_', ' ')}" for what, count in counts.items()) or "nothing"
+
+    yield f"{report.notes:,} notes, {report.facts:,} facts, {report.links:,} links, {report.members:,} members\n"
+    yield f"Fetched   {report.messages:,} messages, {last('fetched')}"
+    yield f"Left out  {counted(report.left_out)}"
+    yield f"Waiting   {report.pending:,} messages" + (
+        f", for {report.lag_seconds:,.0f} s" if report.pending else ""
+    )
+    yield f"Curated   {report.curated:,} messages, {last('curated')}"
+    if report.provisional:
+        yield f"          {report.provisional:,} conversations by the second endpoint; `build --redo` redoes them"
+    yield f"Failed    {report.failed:,} conversations"
+    yield from (f"          #{f['channel']} {f['day']}: {f['cause']}" for f in report.failures)
+    yield f"Indexed   {counted(report.index)}, {last('indexed')}"
+    yield f"Dreamed   {last('dreamed')}"
+    yield f"Spent     {dollars(report.spend['dollars'])} on {report.spend['requests']:,} requests"
+    yield f"Watcher   {'running' if report.watcher_alive else 'not running'}"
+    if report.channels:
+        yield from describe_channels(report.channels)

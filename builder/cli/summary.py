@@ -1,0 +1,58 @@
+"""What `build`, `sync` and `watch` say about a run, and ask before it."""
+
+from typing import TYPE_CHECKING
+
+from builder.cli.common import ask_person, say
+from vault.progress import remark
+
+if TYPE_CHECKING:
+    from builder.commands.build import DryRun
+    from builder.curators.claude.estimate import Estimate
+    from builder.update import UpdateReport
+
+
+def dollars(amount: float | None) -> str:
+    return "unknown" if amount is None else f"${amount:,.2f}"
+
+
+def describe_estimate(estimate: "Estimate | DryRun") -> str:
+    work = f"{estimate.messages:,} messages in {estimate.conversations:,} conversations"
+    if not estimate.requests:
+        return f"{work}; no requests to a model, and no cost."
+    return (
+        f"{work}: about {estimate.requests:,} requests to the model, {estimate.input_tokens:,} tokens in and "
+        f"{estimate.output_tokens:,} out, {max((estimate.seconds or 0) / 60, 1):,.0f} min. "
+        f"Cost: {dollars(estimate.dollars)}."
+    )
+
+
+def confirm_estimate(estimate: "Estimate") -> bool:
+    remark(describe_estimate(estimate))
+    return ask_person("Send this chat to the model?")
+
+
+def print_problems(report: "UpdateReport") -> None:
+    for warning in report.warnings:
+        remark(f"warning: {warning}")
+    for problem in report.problems:
+        remark(f"problem: {problem}")
+    if report.failed:
+        remark(
+            f"{report.failed:,} conversations failed and will be tried again; `evergreen status` says why."
+        )
+    if report.paused:
+        remark(f"Stopped early: {report.paused.rstrip('.')}. The next run resumes here.")
+
+
+def print_update(report: "UpdateReport") -> None:
+    if report.curated:
+        cost = f", cost {dollars(report.dollars)}" if report.curator == "claude" else ""
+        say(
+            f"Curated {report.curated:,} conversations ({report.curator}{cost}); {report.changed_notes:,} notes changed."
+        )
+    elif report.is_complete:
+        say("Nothing new to curate.")
+    print_problems(report)
+    if report.index:
+        say(f"The vault holds {report.notes:,} notes with {report.facts:,} facts.")
+        say(f"Open its folder in Obsidian (Open folder as vault) and start at {report.index}")

@@ -1,0 +1,150 @@
+"""Everything that follows new messages: logs, conversations, notes, dreaming and the search index."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import TYPE_CHECKING, Literal
+
+from builder.backlog import UNFINISHED, Backlog, mark_for_redo
+from builder.evidence import settle_evidence
+from builder.grouping import group_new_messages
+from builder.owners import assign_owners, unknown_owners
+from linker.edits import take_in_edits
+from linker.publish import write_stale_pages
+from vault.errors import InputError
+from vault.folder import Vault
+from vault.pages import INDEX_ID
+from vault.progress import remark
+from vault.search.indexing import update_keywords, update_vectors
+from vault.settings import CuratorName
+
+if TYPE_CHECKING:
+    from builder.curators.claude.estimate import Estimate
+
+Confirm = Callable[["Estimate"], bool]
+
+
+@dataclass(frozen=True)
+class UpdateOptions:
+    curator: CuratorName | None = None
+    budget: float | None = None  # dollars
+    yes: bool = False
+    channel: Sequence[str] = ()  # names or ids; the other channels wait
+    since: date | None = None
+    redo: bool = False
+    quiet_for: float = 0  # seconds; see `group_new_messages`
+    longest_wait: float = 0
+    dream: Literal["backfill", "daily", "never"] = "backfill"
+    stop: threading.Event | None = None
+
+
+@dataclass
+class UpdateReport:
+    curator: str
+    index: str = ""  # the file to open
+    curated: int = 0  # conversations
+    failed: int = 0
+    paused: str | None = None  # why some work has to wait
+    changed_notes: int = 0
+    notes: int = 0
+    facts: int = 0
+    dollars: float | None = 0.0  # None when the model's price is unknown
+    problems: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def is_complete(self) -> bool:
+        return not (self.failed or self.paused or self.problems)
+
+
+def update(vault: Vault, options: UpdateOptions, confirm: Confirm | None = None) -> UpdateReport:
+    """`confirm` is shown the estimate before chat first leaves the machine."""
+    report = UpdateReport(choose_curator(vault, options))
+    vault.fix_settings()
+    assign_owners(vault)
+    catch_up_pages(vault)
+    update_keywords(vault)
+    backlog = waiting_work(vault, options)
+    if backlog.waiting or vault.db.meta(UNFINISHED):
+        _curate(vault, options, backlog, confirm, report)
+    damaged = catch_up_pages(vault)
+    update_keywords(vault)
+    if not (options.stop and options.stop.is_set()):
+        update_vectors(vault)
+    index = vault.pages.get(INDEX_ID)
+    report.index = str(vault.root / index.path) if index else ""
+    report.notes = len(vault.notes.ids())
+    report.facts = vault.db.value("SELECT count(*) FROM facts")
+    report.problems = [f"{path}: {cause}; left as it is" for path, cause in damaged.items()]
+    report.warnings = unknown_owners(vault)
+    return report
+
+
+def choose_curator(vault: Vault, options: UpdateOptions) -> CuratorName:
+    chosen = options.curator or vault.settings.curator
+    curator = chosen or ("claude" if os.environ.get("ANTHROPIC_API_KEY") else "offline")
+    if curator not in ("claude", "offline"):
+        raise InputError(f"there is no curator called {curator!r}; choose claude or offline")
+    return curator
+
+
+def catch_up_pages(vault: Vault) -> dict[str, str]:
+    """People's edits come in, changed messages reach their facts, and stale files are written."""
+    with vault.writing():
+        damaged = take_in_edits(vault).damaged
+        settle_evidence(vault)
+        return damaged | write_stale_pages(vault).damaged
+
+
+def waiting_work(vault: Vault, options: UpdateOptions) -> Backlog:
+    """Only a model can improve on earlier work, so the offline curator leaves redoing alone."""
+    is_claude = choose_curator(vault, options) == "claude"
+    group_new_messages(vault, options.quiet_for, options.longest_wait)
+    if options.redo and is_claude:
+        mark_for_redo(vault, options.channel, options.since)
+    return Backlog(vault, options.channel, options.since, with_redo=is_claude)
+
+
+def estimate_work(vault: Vault, backlog: Backlog) -> "Estimate":
+    from builder.curators.claude.estimate import estimate
+
+    return estimate(vault, backlog.queues(by_channel=vault.settings.claude.workers > 1))
+
+
+def _curate(
+    vault: Vault, options: UpdateOptions, backlog: Backlog, confirm: Confirm | None, report: UpdateReport
+) -> None:
+    from builder.loop import curate_waiting
+
+    remark(f"Curating {len(backlog.waiting):,} conversations with the {report.curator} curator.")
+    if report.curator == "offline":
+        from builder.curators.offline import OfflineCurator
+
+        run = curate_waiting(vault, OfflineCurator(), backlog, options.stop)
+    elif _has_consent(vault, options, backlog, confirm):
+        from builder.curators.claude import ClaudeCurator
+
+        curator = ClaudeCurator(vault, options.budget)
+        run = curate_waiting(vault, curator, backlog, options.stop)
+        report.dollars = curator.dollars_spent
+    else:
+        report.paused = (
+            "no chat was sent to the model; agree with --yes or --budget USD, or use --curator offline"
+        )
+        return
+    report.curated, report.failed, report.paused = run.curated, run.failed, run.paused
+    report.changed_notes = run.changed_notes
+
+
+def _has_consent(vault: Vault, options: UpdateOptions, backlog: Backlog, confirm: Confirm | None) -> bool:
+    """A yes to everything is remembered. A trial or a budget agrees to one run, and redoing asks again."""
+    if options.yes or options.budget is not None or (vault.db.meta("consent") and not options.redo):
+        agreed = True
+    else:
+        agreed = confirm is not None and confirm(estimate_work(vault, backlog))
+    if agreed and not (options.channel or options.since or options.budget is not None):
+        with vault.writing():
+            vault.db.set_meta("consent", "yes")
+    return agreed
