@@ -1,0 +1,136 @@
+"""The offline curator's part in the run loop."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+
+from builder.changesets.operations import AddFact, Changeset, MoveFact, Operation, RetractFact
+from builder.conversations import Conversation
+from builder.curators.offline.concepts import Concept, Concepts
+from builder.curators.offline.corrections import corrections
+from builder.curators.offline.indexing import NAME, catch_up
+from builder.curators.offline.planning import Pick, Planner
+from builder.curators.offline.shelf import Shelf
+from builder.curators.offline.store import Store
+from builder.curators.offline.weaving import Weaver
+from builder.desk import Desk
+
+# A commit rewrites and re-embeds the notes it touches, so a long history is cut into few batches.
+MIN_BATCH_MESSAGES = 150
+MAX_BATCHES = 6
+NOTES_SEARCHED = 5
+
+
+class OfflineCurator:
+    """Reads everything in `prepare`, files facts batch by batch, and links the notes in `finish`."""
+
+    workers = 1
+
+    def __init__(self) -> None:
+        self._picks: dict[str, list[Pick]] = {}  # not yet filed, by message id
+        self._displaced: dict[str, list[str]] = {}
+        self._batch_messages = MIN_BATCH_MESSAGES
+
+    def prepare(self, desk: Desk, waiting: Iterable[Conversation]) -> None:
+        vault = desk.vault
+        with closing(Store(vault.index_folder)) as store:
+            message_ids = catch_up(store, vault, waiting)
+            concepts = Concepts(store, vault.archive.members().values(), vault.language)
+            changed = concepts.changed()
+            planner = Planner(concepts, Shelf(vault), message_ids)
+            _commit(desk, [merge for concept in changed for merge in planner.shelf.merges(concept)])
+            _gather_strays(desk, planner, changed)
+            plan = planner.plan(changed)
+        self._picks = defaultdict(list)
+        for pick in plan.picks:
+            self._picks[pick.statement.message_id].append(pick)
+        self._displaced = plan.displaced
+        self._batch_messages = max(MIN_BATCH_MESSAGES, len(message_ids) // MAX_BATCHES)
+
+    def pack(self, conversations: Iterable[Conversation]) -> Iterator[list[Conversation]]:
+        batch: list[Conversation] = []
+        messages = 0
+        for conversation in conversations:
+            batch.append(conversation)
+            messages += len(conversation.messages)
+            if messages >= self._batch_messages:
+                yield batch
+                batch, messages = [], 0
+        if batch:
+            yield batch
+
+    def curate(self, desk: Desk, batch: Sequence[Conversation]) -> None:
+        fruitful = {
+            conversation: picks
+            for conversation in batch
+            if (picks := [p for message in conversation.messages for p in self._picks.pop(message.id, ())])
+        }
+        if fruitful:
+            related = desk.related(list(fruitful), NOTES_SEARCHED)
+            with closing(Store(desk.vault.index_folder)) as store:
+                store.record_found(
+                    (pick.concept.key, note.id)
+                    for picks, notes in zip(fruitful.values(), related, strict=True)
+                    for pick in picks
+                    for note in notes
+                )
+        self._file(desk, [pick for picks in fruitful.values() for pick in picks], batch)
+
+    def finish(self, desk: Desk) -> None:
+        # What is left was said in earlier runs, of concepts that have only now proved to recur.
+        if earlier := [pick for picks in self._picks.values() for pick in picks]:
+            self._file(desk, earlier, ())
+        self._picks = {}
+        with closing(Store(desk.vault.index_folder)) as store:
+            _weave(desk, Concepts(store, desk.vault.archive.members().values(), desk.vault.language))
+
+    def _file(self, desk: Desk, picks: Sequence[Pick], batch: Sequence[Conversation]) -> None:
+        shelf = Shelf(desk.vault)
+        operations: list[Operation] = []
+        names: dict[str, str] = {}
+        for pick in picks:
+            key = pick.concept.key
+            if key not in names:
+                names[key], opening = shelf.open(pick.concept)
+                operations += [*opening, *map(RetractFact, self._displaced.pop(key, ()))]
+            operations.append(AddFact(names[key], pick.text, pick.evidence))
+        shown = frozenset(quote.message_id for pick in picks for quote in pick.evidence)
+        desk.commit(Changeset(NAME, operations, batch, also_shown=shown))
+
+
+def _commit(desk: Desk, operations: Sequence[Operation], shown: Iterable[str] = ()) -> None:
+    """Refusals are people's choices, such as a link they removed, and need no answer."""
+    if operations:
+        desk.commit(Changeset(NAME, operations, also_shown=frozenset(shown)))
+
+
+def _gather_strays(desk: Desk, planner: Planner, changed: Iterable[Concept]) -> None:
+    """Splits a new, narrower concept's facts off the notes that held them so far."""
+    operations: list[Operation] = []
+    shown = []
+    shelf = planner.shelf
+    for concept in changed:
+        if not shelf.note_id(concept) and (strays := planner.strays(concept)):
+            name, opening = shelf.open(concept)
+            operations += [*opening, *(MoveFact(fact.id, name) for fact in strays)]
+            shown += [citation.message_id for fact in strays for citation in fact.citations]
+    _commit(desk, operations, shown)
+
+
+def _weave(desk: Desk, concepts: Concepts) -> None:
+    store, notes = concepts.store, desk.vault.notes
+    weaver = Weaver(concepts, Shelf(desk.vault))
+    noted = {note_id: concept for concept in concepts.changed() if (note_id := weaver.shelf.note_id(concept))}
+    mentioning = {
+        fact.note_id
+        for concept in noted.values()
+        for message_id in store.unlinked_uses(concept.key)
+        for fact in notes.facts_citing(message_id)
+    }
+    operations: list[Operation] = []
+    for note in filter(None, map(notes.get, dict.fromkeys([*noted, *sorted(mentioning)]))):
+        operations += [*corrections(note), *weaver.link_facts(note)]
+        if note.id in noted:
+            operations += weaver.relate(noted[note.id], note)
+    _commit(desk, operations)
+    store.settle(concept.key for concept in noted.values())

@@ -1,0 +1,158 @@
+"""Choosing the statements that each concept's note should hold.
+
+The choice depends on the whole history and not on how much of it has been filed, so a run that
+is cut short makes the same choice when it starts again.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from builder.changesets.operations import Quote
+from builder.curators.offline.concepts import Concept, Concepts
+from builder.curators.offline.indexing import NAME, was_curated_offline
+from builder.curators.offline.sentences import join
+from builder.curators.offline.shelf import Shelf
+from builder.curators.offline.statements import Statement
+from vault.notes import MAX_CURRENT_FACTS, Fact, Note
+from vault.text import fold
+
+MIN_MERIT = 0.5
+MIN_NOTE_MERIT = 1.0  # of all the statements in a new note together
+CANDIDATES = 6 * MAX_CURRENT_FACTS
+
+_FILLER = re.compile(r"[\W_]+|\b(?:the|an?|really|just|also|very)\b|(?:です|ます|だ)?[よね]*[。！]*$")
+
+
+@dataclass(frozen=True)
+class Pick:
+    concept: Concept
+    statement: Statement
+    text: str
+    merit: float
+
+    @property
+    def evidence(self) -> list[Quote]:
+        statement = self.statement
+        question = [Quote(statement.question_id, statement.question_quote)] if statement.question_id else []
+        return [Quote(statement.message_id, statement.sequel_quote or statement.quote), *question]
+
+
+@dataclass
+class Plan:
+    picks: list[Pick] = field(default_factory=list)
+    displaced: dict[str, list[str]] = field(default_factory=dict)  # ids of weaker facts, by concept key
+
+
+class Planner:
+    def __init__(self, concepts: Concepts, shelf: Shelf, waiting: set[str]) -> None:
+        self.concepts = concepts
+        self.shelf = shelf
+        self.vault = shelf.vault
+        self.waiting = waiting
+
+    def plan(self, concepts: list[Concept]) -> Plan:
+        plan = Plan()
+        for concept in concepts:
+            self._choose(concept, plan)
+        return plan
+
+    def strays(self, concept: Concept) -> list[Fact]:
+        """Facts that were filed elsewhere before this concept proved to recur."""
+        picks = self._candidates(concept)[:MAX_CURRENT_FACTS]
+        if not _deserves_note(picks):
+            return []
+        facts = {fact.id: fact for pick in picks for fact in self._filed(pick.statement)}
+        homes = {fact.note_id: self.vault.notes.get(fact.note_id) for fact in facts.values()}
+        return [fact for fact in facts.values() if (home := homes[fact.note_id]) and _is_movable(fact, home)]
+
+    def _choose(self, concept: Concept, plan: Plan) -> None:
+        note = self.shelf.note(concept)
+        candidates = self._candidates(concept)
+        if note is None and (not _deserves_note(candidates) or self.shelf.was_deleted(concept)):
+            return
+        present = note.facts if note else ()
+        merits = dict.fromkeys((fact.id for fact in present), 0.0)
+        fresh = []
+        for repeats in _group_repeats(candidates):
+            filed = [self._filed(pick.statement) for pick in repeats]
+            unfiled = [pick for pick, facts in zip(repeats, filed, strict=True) if not facts]
+            if here := [fact for facts in filed for fact in facts if fact.id in merits]:
+                merits[here[0].id] = max(merits[here[0].id], repeats[0].merit)
+                plan.picks += [replace(pick, text=here[0].text) for pick in unfiled if _is_mine(here[0])]
+            elif unfiled:
+                fresh.append([replace(pick, text=unfiled[0].text) for pick in unfiled])
+        weakest = sorted((f for f in present if note and _is_movable(f, note)), key=lambda f: merits[f.id])
+        room = MAX_CURRENT_FACTS - len(present)
+        for repeats in fresh:
+            if room > 0:
+                room -= 1
+            elif weakest and merits[weakest[0].id] < repeats[0].merit:
+                plan.displaced.setdefault(concept.key, []).append(weakest.pop(0).id)
+            else:
+                break
+            plan.picks += repeats
+
+    def _candidates(self, concept: Concept) -> list[Pick]:
+        """The best statement of each message, best first."""
+        picks = []
+        for message_id in self.concepts.store.best_messages(concept.key, CANDIDATES):
+            here = [pick for pick in self._picks_in(message_id) if pick.concept.key == concept.key]
+            if here and self._may_cite(message_id):
+                picks.append(max(here, key=lambda pick: pick.merit))
+        return sorted(picks, key=lambda pick: (-pick.merit, pick.statement.message_id))
+
+    def _picks_in(self, message_id: str) -> Iterator[Pick]:
+        """A sentence keeps its sequel, unless the sequel belongs in another note."""
+        homed = {
+            statement.position: (statement, *home)
+            for statement in self.concepts.store.statements(message_id)
+            if (home := self.concepts.home(statement)) and home[1] >= MIN_MERIT
+        }
+        absorbed = None
+        for position, (statement, concept, merit) in homed.items():
+            if position == absorbed:
+                continue
+            following = homed.get(position + 1)
+            if following and following[1] != concept:
+                statement = replace(statement, sequel="", sequel_quote="")
+            elif following and statement.sequel:
+                absorbed, merit = position + 1, max(merit, following[2])
+            text = join(statement.text, statement.sequel) if statement.sequel else statement.text
+            yield Pick(concept, statement, text, merit)
+
+    def _may_cite(self, message_id: str) -> bool:
+        ours = message_id in self.waiting or was_curated_offline(self.vault, message_id)
+        return ours and not self.vault.db.is_buried("evidence", message_id)
+
+    def _filed(self, statement: Statement) -> list[Fact]:
+        """Facts that already draw on this sentence."""
+        return [f for f in self.vault.notes.facts_citing(statement.message_id) if _draws_on(f, statement)]
+
+
+def _draws_on(fact: Fact, statement: Statement) -> bool:
+    quotes = [fold(c.quote) for c in fact.citations if c.message_id == statement.message_id]
+    said = fold(statement.quote)
+    return any(quote in said or said in quote for quote in quotes) or statement.text in fact.text
+
+
+def _deserves_note(picks: list[Pick]) -> bool:
+    return bool(picks) and (not picks[0].concept.recurs or sum(p.merit for p in picks) >= MIN_NOTE_MERIT)
+
+
+def _is_mine(fact: Fact) -> bool:
+    return fact.curator == NAME and not fact.edited
+
+
+def _is_movable(fact: Fact, note: Note) -> bool:
+    in_history = fact.superseded_by or any(other.superseded_by == fact.id for other in note.facts)
+    return _is_mine(fact) and not note.touched and not in_history
+
+
+def _group_repeats(picks: list[Pick]) -> list[list[Pick]]:
+    """Repeats differ only in punctuation, case and filler: one changed word can reverse a statement."""
+    groups: dict[tuple[str, ...], list[Pick]] = {}
+    for pick in picks:
+        text = fold(pick.text).casefold()
+        groups.setdefault((_FILLER.sub("", text), *re.findall(r"-?[\d.]*\d|[+#<>]", text)), []).append(pick)
+    return list(groups.values())
