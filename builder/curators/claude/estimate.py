@@ -1,0 +1,94 @@
+"""What a run would cost, worked out without a key or a model."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from builder.claude.prices import Usage, count_tokens, price_of
+from builder.conversations import Conversation
+from builder.curators.claude.packing import failed_before, pack, tokens_in
+from builder.curators.claude.prompts import load_prompt
+from builder.curators.claude.session import TOOLS
+from vault.folder import Vault
+
+# From relayed runs on real chat (benchmarks/claude_cost.py).
+FURTHER_TURNS = 0.3  # searches and repairs, for each batch
+OUTPUT_PER_CHAT_TOKEN = 0.5
+NOTES_PER_CHAT_TOKEN = 0.3  # how fast the vault grows, as the model is shown it
+NOTES_SHOWN_PER_CHAT_TOKEN = 2.0
+TOKENS_PER_FACT = 55
+TITLE_TOKENS = 700
+TOKENS_PER_FURTHER_TURN = 200
+
+# Assumed: only the live API could tell.
+THINKING_TOKENS = {"low": 500, "medium": 1500, "high": 3000, "unset": 3000, "xhigh": 5000, "max": 8000}
+OUTPUT_TOKENS_PER_SECOND = 60
+SECONDS_PER_REQUEST = 2
+
+
+@dataclass(frozen=True)
+class Estimate:
+    messages: int
+    conversations: int
+    requests: int
+    input_tokens: int
+    output_tokens: int
+    dollars: float | None  # None when the model's price is unknown
+    seconds: int
+
+
+def estimate(vault: Vault, queues: Iterable[Iterable[Conversation]]) -> Estimate:
+    """Packs the queues as the run would. Each is worked through in order, and several side by side."""
+    settings, alone = vault.settings.claude, failed_before(vault)
+    messages = conversations = 0
+    chat_by_queue: list[list[int]] = []
+    for queue in queues:
+        chat_by_queue.append([])
+        for batch in pack(queue, settings.batch_tokens, alone):
+            conversations += len(batch)
+            messages += sum(len(conversation.messages) for conversation in batch)
+            if tokens := sum(map(tokens_in, batch)):
+                chat_by_queue[-1].append(tokens)
+    batches = [tokens for queue in chat_by_queue for tokens in queue]
+    thinking = THINKING_TOKENS[settings.effort]
+    usage = _usage(vault, batches, thinking, first_wave=min(settings.workers, sum(map(bool, chat_by_queue))))
+    durations = [_seconds(queue, thinking) for queue in chat_by_queue]
+    price = price_of(settings)
+    return Estimate(
+        messages=messages,
+        conversations=conversations,
+        requests=_requests(batches),
+        input_tokens=usage.input + usage.cache_write + usage.cache_read,
+        output_tokens=usage.output,
+        dollars=round(price.of(usage), 4) if price else None,
+        seconds=round(max([sum(durations) / settings.workers, *durations])),
+    )
+
+
+def _usage(vault: Vault, batches: Sequence[int], thinking: int, first_wave: int) -> Usage:
+    """The requests of the first wave start together, so each writes the prefix to the cache."""
+    limit = vault.settings.claude.batch_tokens
+    in_vault = vault.db.value("SELECT count(*) FROM facts") * TOKENS_PER_FACT
+    read = 0.0
+    for chat in batches:
+        notes = min(in_vault, min(limit, chat * NOTES_SHOWN_PER_CHAT_TOKEN) + TITLE_TOKENS)
+        history = chat * OUTPUT_PER_CHAT_TOKEN + TOKENS_PER_FURTHER_TURN
+        read += (chat + notes) * (1 + FURTHER_TURNS) + history * FURTHER_TURNS
+        in_vault += chat * NOTES_PER_CHAT_TOKEN
+    schemas = [(name, text, shape.tool_schema()) for name, (text, shape) in TOOLS.items()]
+    prefix = count_tokens(load_prompt("curate") + json.dumps(schemas))
+    cached = prefix * (_requests(batches) - first_wave)
+    return Usage(round(read), _output(batches, thinking), prefix * first_wave, cached)
+
+
+def _requests(batches: Sequence[int]) -> int:
+    return round(len(batches) * (1 + FURTHER_TURNS))
+
+
+def _output(batches: Sequence[int], thinking: int) -> int:
+    repairs = len(batches) * FURTHER_TURNS * TOKENS_PER_FURTHER_TURN
+    return round(sum(batches) * OUTPUT_PER_CHAT_TOKEN + repairs + _requests(batches) * thinking)
+
+
+def _seconds(batches: Sequence[int], thinking: int) -> float:
+    return _output(batches, thinking) / OUTPUT_TOKENS_PER_SECOND + _requests(batches) * SECONDS_PER_REQUEST
