@@ -59,7 +59,7 @@ class Desk:
             edited = take_in_edits(vault).paths
             settle_evidence(vault)
             outcome = apply_changeset(vault, changeset)
-            self.index.refresh(edited + write_stale_pages(vault).written)
+            self.index.refresh(edited + write_stale_pages(vault, mid_run=True).written)
             self.changed_notes |= outcome.changed_notes
         return outcome
 

@@ -34,6 +34,7 @@ class UpdateOptions:
     channel: Sequence[str] = ()  # names or ids; the other channels wait
     since: date | None = None
     redo: bool = False
+    import_only: bool = False
     quiet_for: float = 0  # seconds; see `group_new_messages`
     longest_wait: float = 0
     dream: Literal["backfill", "daily", "never"] = "backfill"
@@ -66,12 +67,13 @@ def update(vault: Vault, options: UpdateOptions, confirm: Confirm | None = None)
     assign_owners(vault)
     catch_up_pages(vault)
     update_keywords(vault)
-    backlog = waiting_work(vault, options)
-    if backlog.waiting or vault.db.meta(UNFINISHED):
-        _curate(vault, options, backlog, confirm, report)
+    if not options.import_only:
+        backlog = waiting_work(vault, options)
+        if backlog.waiting or vault.db.meta(UNFINISHED):
+            _curate(vault, options, backlog, confirm, report)
     damaged = catch_up_pages(vault)
     update_keywords(vault)
-    if not (options.stop and options.stop.is_set()):
+    if not options.import_only and not (options.stop and options.stop.is_set()):
         update_vectors(vault)
     index = vault.pages.get(INDEX_ID)
     report.index = str(vault.root / index.path) if index else ""

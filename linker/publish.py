@@ -1,17 +1,23 @@
 """Bringing the files up to date with the archive: notes, their hubs and the index."""
 
+import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from linker.drafts.kinds import DRAFTERS, OVERVIEWS
+from linker.drafts.kinds import DEFERRED, DRAFTERS, OVERVIEWS
 from linker.drafts.note import draft_note
 from linker.edits import take_in_edits
 from linker.membership import link_to_hubs
 from linker.speller import Speller
 from linker.writer import Writer
+from vault.errors import DamagedPage
+from vault.files import read_exactly
 from vault.folder import Vault
+from vault.markdown.document import Document
 from vault.markdown.draft import Draft
+from vault.pages import Page
 
 PAGES_PER_TRANSACTION = 100
 
@@ -30,8 +36,33 @@ def publish(vault: Vault) -> Published:
         return Published(edits.paths + written.written, edits.damaged | written.damaged)
 
 
-def write_stale_pages(vault: Vault) -> Published:
-    """For a caller that holds the write lock and has just taken in people's edits."""
+def restore_generated_pages(vault: Vault) -> None:
+    """Brings back the hubs, logs and other marked pages, and the lines in them, that a person deleted."""
+    with vault.writing():
+        with vault.db.transaction():
+            for page in vault.pages.select("kind NOT IN ('note', 'own')"):
+                if page.deleted:
+                    vault.pages.drop(page.id)
+                    vault.pages.mark_linkers_stale(page.id)
+                elif page.stamp:
+                    _forget_removals(vault, page)
+        write_stale_pages(vault)
+
+
+def _forget_removals(vault: Vault, page: Page) -> None:
+    written, _ = vault.pages.hashes(page.id)
+    with suppress(DamagedPage):  # `check` reports it
+        if missing := Document(read_exactly(vault.root / page.path), is_note=False).missing(written):
+            kept = {key: block_hash for key, block_hash in written.items() if key not in missing}
+            vault.pages.update(page.id, written=json.dumps(kept))
+            vault.db.mark_stale([page.id])
+
+
+def write_stale_pages(vault: Vault, *, mid_run: bool = False) -> Published:
+    """For a caller that holds the write lock and has just taken in people's edits.
+
+    In the middle of a run, the kinds of page that are dear to draft stay stale.
+    """
     writer = Writer(vault)
     waiting: set[str] = set()
     with vault.db.transaction():
@@ -39,12 +70,13 @@ def write_stale_pages(vault: Vault) -> Published:
             vault.pages.ensure(page_id, "", name)
     writer.written += _move_renamed_files(vault)
     # Writing one page can make others stale: a removed hub, for one, is linked from notes.
-    while stale := _stale(vault) - waiting:
+    deferred = DEFERRED if mid_run else set()
+    while stale := {page_id for page_id in _stale(vault) - waiting if _kind(page_id) not in deferred}:
         vault.db.mark_stale(OVERVIEWS)
         notes = sorted(page_id for page_id in stale if ":" not in page_id)
         _link_notes_to_hubs(vault, notes)
         first, *rest = DRAFTERS
-        for kind in (first, "", *rest):
+        for kind in (kind for kind in (first, "", *rest) if kind not in deferred):
             of_kind = sorted(page_id for page_id in _stale(vault) - waiting if _kind(page_id) == kind)
             waiting |= _write_pages(vault, writer, iter(of_kind))
         unknown = [(page_id,) for page_id in stale if _kind(page_id) not in ("", *DRAFTERS)]

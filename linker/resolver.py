@@ -23,16 +23,19 @@ class Resolver:
         self._by_name: defaultdict[str, list[str]] = defaultdict(list)
         for path in paths:
             self._by_name[path_key(posixpath.basename(path))].append(path)
+        self._unique: dict[str, str] = {}
 
     def resolve(self, target: str, source: str) -> str | None:
         if not target:
             return source
+        if target in self._unique:
+            return self._unique[target]
         wanted = path_key(target)
         if "." not in posixpath.basename(wanted) or posixpath.basename(wanted) not in self._by_name:
             wanted += ".md"
         candidates = self._by_name.get(posixpath.basename(wanted), [])
         if "/" not in wanted and len(candidates) == 1:
-            return candidates[0]
+            return self._unique.setdefault(target, candidates[0])
         folder = path_key(posixpath.dirname(source))
         is_anchored = wanted.startswith(("./", "../", "/"))
         if is_anchored:

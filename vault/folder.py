@@ -20,6 +20,7 @@ from vault.text import JAPANESE, Language
 
 STATE_FOLDER = ".evergreen"
 ARCHIVE_FILE = f"{STATE_FOLDER}/archive.sqlite"
+INDEX_FOLDER = f"{STATE_FOLDER}/index"
 
 VaultPath = str | os.PathLike[str] | None
 

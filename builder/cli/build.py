@@ -36,6 +36,9 @@ def command(
     adopt: Annotated[
         bool, typer.Option("--adopt", help="Take over a copy that has no .evergreen folder.")
     ] = False,
+    import_only: Annotated[
+        bool, typer.Option("--import-only", help="Write the logs and make them searchable; curate nothing.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Import exports and turn what is new into notes."""
@@ -59,6 +62,7 @@ def command(
         yes=yes,
         redo=redo,
         adopt=adopt,
+        import_only=import_only,
         confirm=confirm_estimate,
     )
     for warning in report.imported.warnings:

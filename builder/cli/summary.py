@@ -51,7 +51,7 @@ def print_update(report: "UpdateReport") -> None:
             f"Curated {report.curated:,} conversations ({report.curator}{cost}); {report.changed_notes:,} notes changed."
         )
     elif report.is_complete:
-        say("Nothing new to curate.")
+        say("No new conversations were curated.")
     print_problems(report)
     if report.index:
         say(f"The vault holds {report.notes:,} notes with {report.facts:,} facts.")

@@ -59,6 +59,7 @@ def build(
     yes: bool = False,
     redo: bool = False,
     adopt: bool = False,
+    import_only: bool = False,
     confirm: Confirm | None = None,
 ) -> BuildReport:
     """Makes the vault if need be. A bad export is reported in `imported.problems`, and the rest goes on."""
@@ -70,7 +71,7 @@ def build(
             adopt_vault(opened)
         if imported.problems and not opened.db.value("SELECT 1 FROM messages LIMIT 1"):
             return BuildReport(imported, UpdateReport(choose_curator(opened, UpdateOptions(curator))))
-        options = UpdateOptions(curator, budget, yes, channel, since, redo)
+        options = UpdateOptions(curator, budget, yes, channel, since, redo, import_only)
         return BuildReport(imported, update(opened, options, confirm))
 
 

@@ -1,0 +1,51 @@
+"""The graph of a vault's files, read from the files alone: any Obsidian vault will do."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import networkx as nx
+
+from linker.resolver import Resolver
+from linker.scan import scan_pages
+from linker.wikilinks import WikiLink
+from vault.files import walk
+from vault.folder import INDEX_FOLDER, has_archive
+
+
+@dataclass(frozen=True)
+class Unresolved:
+    source: str
+    link: WikiLink
+    opens: str | None  # the file, when only the heading or block is missing
+
+
+class LinkGraph:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        files = dict(walk(root))
+        stamps = {path: stamp for path, stamp in files.items() if path.endswith(".md")}
+        self.pages = scan_pages(root, stamps, root / INDEX_FOLDER if has_archive(root) else None)
+        self.resolve = Resolver(files).resolve
+        self.unresolved: list[Unresolved] = []
+        self.outgoing = {source: self._follow(source) for source in self.pages}
+
+    @cached_property
+    def digraph(self) -> "nx.DiGraph[str]":
+        """Nodes are the paths of Markdown files."""
+        return nx.DiGraph(self.outgoing)
+
+    def hops_from(self, start: str) -> dict[str, int]:
+        return dict(nx.single_source_shortest_path_length(self.digraph, start))
+
+    def _follow(self, source: str) -> list[str]:
+        reached = {}
+        for destination in self.pages[source].destinations:
+            target, _, anchor = destination.partition("#")
+            path = self.resolve(target, source)
+            page = self.pages.get(path or "")
+            if path is None or (anchor and page and not page.has_anchor(anchor)):
+                self.unresolved.append(Unresolved(source, WikiLink(target, anchor), path))
+            if path and page and path != source:
+                reached[path] = True
+        return list(reached)
