@@ -144,18 +144,15 @@ def _mangled(row: _Row) -> InputError:
 def _rows(file: ExportFile) -> Iterator[_Row]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
     with file.text() as text:
-        lines = _lines(text)
-        header_line, delimiter, header = _find_header(lines)
-        reader = csv.reader(lines, delimiter=delimiter, strict=True)
-        line = header_line + 1
+        lines = _Lines(text)
+        delimiter, header = _find_header(lines)
         try:
-            for cells in reader:
+            for cells in csv.reader(lines, delimiter=delimiter, strict=True):
                 if any(map(str.strip, cells)) and _column_names(cells[:3]) != header[:3]:
-                    yield _row(line, header, cells)
-                line = header_line + reader.line_num + 1
+                    yield _row(lines.record_start, header, cells)
+                lines.end_record()
         except csv.Error as error:
-            cause = RECORD_TOO_LONG if "field limit" in str(error) else f"not valid CSV ({error})"
-            raise InputError(f"line {line}: {cause}") from error
+            raise InputError(f"line {lines.record_start}: not valid CSV ({error})") from error
 
 
 def _row(line: int, header: list[str], cells: list[str]) -> _Row:
@@ -167,20 +164,34 @@ def _row(line: int, header: list[str], cells: list[str]) -> _Row:
     return _Row(line, *(named.get(column, "").strip() for column in _Row._fields[1:]))
 
 
-def _lines(text: IO[str]) -> Iterator[str]:
-    for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_CHARACTERS), ""), 1):
-        if len(line) == MAX_RECORD_CHARACTERS:
-            raise InputError(f"line {number}: {RECORD_TOO_LONG}")
-        yield line
+class _Lines:
+    """Refuses a record that would not fit in memory, even one spread over many short lines."""
+
+    def __init__(self, text: IO[str]) -> None:
+        self._text = text
+        self._count = self._size = 0
+        self.record_start = 1
+
+    def __iter__(self) -> Iterator[str]:
+        while line := self._text.readline(MAX_RECORD_CHARACTERS):
+            self._count += 1
+            self._size += len(line)
+            if self._size >= MAX_RECORD_CHARACTERS:
+                raise InputError(f"line {self.record_start}: {RECORD_TOO_LONG}")
+            yield line
+
+    def end_record(self) -> None:
+        self.record_start, self._size = self._count + 1, 0
 
 
-def _find_header(lines: Iterator[str]) -> tuple[int, str, list[str]]:
-    """Its line, separator and column names. A title or empty rows may come before it."""
-    for number, line in enumerate(islice(lines, LINES_BEFORE_HEADER), 1):
+def _find_header(lines: _Lines) -> tuple[str, list[str]]:
+    """Its separator and column names. A title or empty rows may come before it."""
+    for line in islice(lines, LINES_BEFORE_HEADER):
+        lines.end_record()
         for delimiter in ",;\t|":
             header = _column_names(line.split(delimiter))
             if {"author", "date", "content"} <= set(header):
-                return number, delimiter, header
+                return delimiter, header
     raise NotAnExportError("not a DiscordChatExporter CSV: no header with Author, Date and Content")
 
 

@@ -20,7 +20,8 @@ from vault.inert import printable
 from vault.progress import progress
 from vault.text import digest, shorten
 
-MAX_PROBLEMS_PER_EXPORT = 20
+PROBLEMS_SHOWN = 20  # for each export
+PROBLEMS_TO_GIVE_UP = 1000
 
 DIRECT = "direct message"
 
@@ -121,10 +122,13 @@ class _Import:
                 continue
             for problem in [item] if isinstance(item, Problem) else self._store(item, counts):
                 found += 1
-                if found <= MAX_PROBLEMS_PER_EXPORT:
+                if found <= PROBLEMS_SHOWN:
                     self._complain(problem.file.path, problem.cause)
-        if found > MAX_PROBLEMS_PER_EXPORT:
-            self._complain(export.path, f"{found - MAX_PROBLEMS_PER_EXPORT:,} more problems")
+            if found >= PROBLEMS_TO_GIVE_UP:
+                self._complain(export.path, f"gave up after {found:,} problems; export it again")
+                return False
+        if found > PROBLEMS_SHOWN:
+            self._complain(export.path, f"{found - PROBLEMS_SHOWN:,} more problems")
         return not found
 
     def _store(self, batch: Batch, counts: Counter[str]) -> list[Problem]:

@@ -37,7 +37,7 @@ def settle_anchors(archive: Archive, messages: list[Message]) -> list[Message]:
     elsewhere = {message.id: message for message in messages if message.id != message.channel_id}
     for stored in archive.select(f"id IN {_LISTED} AND channel_id = id", json.dumps(list(elsewhere))):
         seen_at = archive.db.value("SELECT seen_at FROM messages WHERE id = ?", stored.id)
-        archive._remove([stored.id])
+        archive.remove([stored.id])
         archive.put_messages([replace(stored, channel_id=elsewhere[stored.id].channel_id)], seen_at)
     return [
         replace(message, channel_id=known.channel_id)
@@ -59,7 +59,7 @@ def settle_csv_twins(
     twins = _find_twins(_stored_around(archive, channel, messages), messages)
     if not _is_row(messages[0]):
         rows = [twin.id for twin in twins.values() if _is_row(twin)]
-        return messages, archive._remove(rows)
+        return messages, archive.remove(rows)
     return [_as_twin(message, twins.get(message.id)) for message in messages], 0
 
 

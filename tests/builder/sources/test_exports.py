@@ -79,6 +79,11 @@ def test_strays_in_a_folder_are_ignored(vault, good):
         ("Lab - general [10].html", b"<!DOCTYPE html>", "-f Json"),
         ("Lab - general [10].txt", b"====", "-f Json"),
         ("Lab - general [10].csv", b"", "no header"),
+        (
+            "a.csv",
+            b"Author,Date,Content\n" + (b'"' + b"x" * 999 + b'\n",') * 9000,
+            "line 2: a record of more",
+        ),
         ("a.zip", b"PK\x03\x04", "not a whole zip"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -120,9 +125,10 @@ def test_a_missing_path_or_one_without_exports_is_a_problem(vault, tmp_path):
     assert all(cause in problem for cause, problem in zip(causes, report.problems, strict=True))
 
 
-def test_many_problems_in_one_file_are_summed_up(vault, tmp_path):
-    problems = import_exports(vault, [discord_export(tmp_path / "a.json", [None] * 100)]).problems
-    assert len(problems) == 21 and problems[-1].endswith("80 more problems")
+@pytest.mark.parametrize(("count", "summary"), [(100, "80 more problems"), (5000, "gave up after 1,000")])
+def test_many_problems_in_one_file_are_summed_up(vault, tmp_path, count, summary):
+    problems = import_exports(vault, [discord_export(tmp_path / "a.json", [None] * count)]).problems
+    assert len(problems) == 21 and summary in problems[-1]
 
 
 def test_a_zip_is_never_unpacked(vault, good, tmp_path):
