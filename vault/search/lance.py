@@ -1,5 +1,6 @@
 """A LanceDB table in the index folder, which may be deleted or damaged at any time."""
 
+import os
 import shutil
 import warnings
 from datetime import timedelta
@@ -33,6 +34,7 @@ class LanceTable:
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def _connect(self) -> Any:
+        os.environ.setdefault("LANCEDB_LOG", "error")  # or it warns on stderr of each table it makes
         import lancedb
 
         # A new connection has a new cache, which knows nothing of a deleted table of the same name.

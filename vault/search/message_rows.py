@@ -11,7 +11,7 @@ from vault.messages import Message
 from vault.progress import progress
 from vault.search.postings import NewPostings
 from vault.search.store import Store
-from vault.search.terms import key_of, prose, substance
+from vault.search.terms import key_of, normal, prose, substance
 
 # Ids are kept as their keys; a key of 0 means none.
 ROW = np.dtype(
@@ -27,13 +27,29 @@ ROW = np.dtype(
         ("substance", "<u4"),
         ("asks", "?"),
         ("spoken", "?"),
+        ("fragment", "?"),
     ]
 )
 
-MIN_SUBSTANCE_TO_EMBED = 16
+MIN_SUBSTANCE_OF_A_HIT = 4
+MIN_SUBSTANCE_TO_EMBED = 12
 MESSAGES_PER_COMMIT = 32_768
 
 _ENDS_IN_QUESTION = re.compile(r"[?？]\W*\Z")
+_FILLER = re.compile(
+    r"(?<![a-z])(?:lo+l+|lmf?ao+|rofl|a?(?:ha|he){2,}h?|w+|hm+|o+h+|a+h+|wo+w|ok(?:ay)?|ye(?:s|ah?|p)|yup|no(?:pe)?"
+    r"|thanks?|thx|you|so|much|very|nice|cool|great|good|sure|true|right|same|agreed?|exactly|indeed|hi|hello"
+    r"|hey|bye|i|see|it|that|this|s|is|too)(?![a-z])"
+    r"|なるほど|ありがとう?|ございま(?:す|した)|おはよう|お(?:疲れ|つかれ)(?:様|さま)?|よろしく|お願いします|了解|確かに|たしかに"
+    r"|そう|です|でした|ます|いい|わかる|[あ-おかなねよわーっ笑草]+(?![\u3041-\u30ff])"
+)
+
+
+def is_fragment(text: str, size: int) -> bool:
+    """Whether a message says nothing of its own, as "lol" or "ですね。". It is then only ever context."""
+    if size > 30 or "://" in text:
+        return False
+    return substance(_FILLER.sub(" ", normal(text))) < MIN_SUBSTANCE_OF_A_HIT
 
 
 def text_to_embed(message: Message) -> str:
@@ -73,6 +89,7 @@ def _add(store: Store, batch: Sequence[tuple[int, Message]]) -> None:
                 size,
                 bool(_ENDS_IN_QUESTION.search(message.text[-20:])),
                 spoken,
+                is_fragment(body, size),
             )
         )
     last_seq, last = batch[-1]
@@ -83,6 +100,6 @@ def _add(store: Store, batch: Sequence[tuple[int, Message]]) -> None:
         store.set("last_message", key_of(last.id))
 
 
-def read_rows(store: Store, after_seq: int) -> NDArray[np.void]:
-    blobs = store.rows("SELECT rows FROM message_rows WHERE last_seq > ? ORDER BY last_seq", after_seq)
+def read_rows(store: Store) -> NDArray[np.void]:
+    blobs = store.rows("SELECT rows FROM message_rows ORDER BY last_seq")
     return np.frombuffer(b"".join(blob for (blob,) in blobs), ROW)

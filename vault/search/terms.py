@@ -22,24 +22,19 @@ _EMOJI_CODE = re.compile(r":[\w+-]+:")
 _WIDE = re.compile(rf"[{KANJI}\uac00-\ud7a3]")
 _LETTER = re.compile(r"[^\W_]")
 
-_IRREGULAR = {
-    form: forms[0]
-    for forms in map(
-        str.split,
-        """become became, begin began begun, break broke broken, bring brought, build built, buy bought,
-        catch caught, child children, choose chose chosen, come came, draw drew drawn, drink drank,
-        drive drove driven, eat ate eaten, fall fell fallen, feed fed, feel felt, fight fought, find found,
-        fly flew flown, foot feet, forget forgot forgotten, freeze froze frozen, get got gotten,
-        give gave given, go went gone, grow grew grown, hear heard, hide hid hidden, hold held, keep kept,
-        know knew known, lose lost, make made, man men, mean meant, meet met, mouse mice, pay paid,
-        ride rode ridden, run ran, say said, see saw seen, sell sold, send sent, shoot shot, show shown,
-        sing sang sung, sit sat, sleep slept, speak spoke spoken, spend spent, steal stole stolen,
-        swim swam, take took taken, teach taught, tell told, think thought, throw threw thrown,
-        tooth teeth, understand understood, wake woke, wear wore worn, woman women,
-        write wrote written""".split(","),
-    )
-    for form in forms[1:]
-}
+_IRREGULAR_FORMS = """
+    become became, begin began begun, break broke broken, bring brought, build built, buy bought, catch
+    caught, child children, choose chose chosen, come came, draw drew drawn, drink drank, drive drove
+    driven, eat ate eaten, fall fell fallen, feed fed, feel felt, fight fought, find found, fly flew
+    flown, foot feet, forget forgot forgotten, freeze froze frozen, get got gotten, give gave given, go
+    went gone, grow grew grown, hear heard, hide hid hidden, hold held, keep kept, know knew known, lose
+    lost, make made, man men, mean meant, meet met, mouse mice, pay paid, ride rode ridden, run ran, say
+    said, see saw seen, sell sold, send sent, shoot shot, show shown, sing sang sung, sit sat, sleep
+    slept, speak spoke spoken, spend spent, steal stole stolen, swim swam, take took taken, teach taught,
+    tell told, think thought, throw threw thrown, tooth teeth, understand understood, wake woke, wear wore
+    worn, woman women, write wrote written
+"""
+_IRREGULAR = {form: forms[0] for forms in map(str.split, _IRREGULAR_FORMS.split(",")) for form in forms}
 
 _stemmer, _stemming = Stemmer("english", 0), threading.Lock()
 

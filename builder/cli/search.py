@@ -1,0 +1,101 @@
+"""`evergreen search`."""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from builder.cli.common import JsonOption, VaultOption, print_json, say
+from vault.errors import InputError
+from vault.progress import remark
+from vault.search.results import Hit, Scope, SearchResult
+from vault.text import shorten
+
+LINE_CHARACTERS = 300
+
+
+def command(
+    query: Annotated[
+        str, typer.Argument(help="Any text. With -, a query a line from stdin, and a JSON line each.")
+    ],
+    scope: Annotated[Scope, typer.Option("--in", help="Where to look.")] = "all",
+    k: Annotated[int, typer.Option("-k", min=1, metavar="N", help="The most hits to give.")] = 10,
+    member: Annotated[str | None, typer.Option(metavar="NAME", help="Only what this member said.")] = None,
+    channel: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only this channel and its threads.")
+    ] = None,
+    since: Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="From this day on.")] = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="YYYY-MM-DD", help="Up to and including this day.")
+    ] = None,
+    min_score: Annotated[
+        float | None, typer.Option(min=0, metavar="SCORE", help="From 0 to 1, in place of the usual floor.")
+    ] = None,
+    vault: VaultOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Find notes and messages by keyword and by meaning."""
+    from vault.restore import open_for_reading
+    from vault.search.filters import as_day
+    from vault.search.searcher import Searcher
+
+    with open_for_reading(vault) as opened:
+        search = partial(
+            Searcher(opened).search,
+            scope=scope,
+            k=k,
+            member=member,
+            channel=channel,
+            since=as_day(since, "--since"),
+            until=as_day(until, "--until"),
+            min_score=min_score,
+        )
+        if query == "-":
+            _answer_lines(search)
+        elif as_json:
+            print_json(search(query))
+        else:
+            _show(search(query))
+
+
+def _answer_lines(search: Callable[[str], SearchResult]) -> None:
+    """A refused query gets its line too, so that answers stay in step with queries."""
+    refused = False
+    for line in sys.stdin.buffer:
+        try:
+            print_json(search(line.decode("utf-8-sig", errors="replace").strip()))
+        except InputError as error:
+            print_json(SearchResult([], str(error)))
+            refused = True
+    if refused:
+        raise typer.Exit(2)
+
+
+def _show(result: SearchResult) -> None:
+    if not result.hits:
+        say(f"Nothing found: {result.reason}.")
+        return
+    say("\n\n".join("\n".join(_lines(hit)) for hit in result.hits))
+    for warning in result.warnings:
+        remark(f"Note: {warning}.")
+
+
+def _lines(hit: Hit) -> list[str]:
+    if hit.kind == "note":
+        credits = {fact.text: ", ".join(filter(None, (fact.speaker, fact.day))) for fact in hit.facts}
+        return [f"{hit.score:.2f}  {hit.path}"] + [
+            f"      {shorten(line, LINE_CHARACTERS)}"
+            + (f" — {credit}" if (credit := credits.get(line.removeprefix("(superseded) "))) else "")
+            for line in hit.text.splitlines()
+            if line.strip()
+        ]
+    before = [near for near in hit.context if near.position == "before"][-1:]
+    after = [near for near in hit.context if near.position == "after"][:1]
+    return [
+        f"{hit.score:.2f}  {hit.path}  #{hit.channel}  {hit.url or ''}".rstrip(),
+        *(f"      {near.author}: {shorten(near.text, 100)}" for near in before),
+        f"    > {hit.author}: {shorten(hit.text, LINE_CHARACTERS)}",
+        *(f"      {near.author}: {shorten(near.text, 100)}" for near in after),
+    ]

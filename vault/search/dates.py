@@ -1,0 +1,81 @@
+"""Dates that a query mentions, in English or Japanese."""
+
+import calendar
+import re
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+Period = tuple[date, date]  # both days included
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = (
+    r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
+)
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b"
+_YEAR = r"(?P<year>20\d\d)(?!\d)"
+
+# The most exact first.
+_WRITTEN = [
+    re.compile(pattern, re.ASCII)
+    for pattern in (
+        rf"\b{_YEAR}[-/](?P<month>\d\d?)(?:[-/](?P<day>\d\d?))?\b",
+        rf"(?:{_YEAR}年 ?)?(?P<month>\d\d?)月(?: ?(?P<day>\d\d?)日)?",
+        rf"\b{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?",
+        rf"\b{_MONTH}\.? {_DAY}(?:,? ?{_YEAR})?",
+        rf"\b{_MONTH},? (?:of )?{_YEAR}",
+        rf"\b(?:in|during|of|last|this|early|late|mid)[ -]{_MONTH}",
+        rf"\b{_YEAR}年?",
+    )
+]
+
+
+def find_periods(text: str, today: date, years: range) -> tuple[list[Period], str]:
+    """The periods that lower-case text names within those years, and the text without them."""
+    periods: list[Period] = []
+
+    def take(match: re.Match[str]) -> str:
+        found = list(_written_periods(match.groupdict(), years))
+        periods.extend(found)
+        return " " if found else match[0]
+
+    for pattern in _WRITTEN:
+        text = pattern.sub(take, text)
+    for phrase, period in _relative_periods(today).items():
+        text, count = re.subn(phrase, " ", text)
+        periods += [period] * bool(count)
+    return periods, text
+
+
+def _written_periods(parts: dict[str, str | None], years: range) -> Iterator[Period]:
+    """Without a year, a date stands for that date in each year."""
+    year, month, day = parts.get("year"), parts.get("month"), parts.get("day")
+    for number in (number for number in years if not year or number == int(year)):
+        if not month:
+            yield date(number, 1, 1), date(number, 12, 31)
+            continue
+        try:
+            first = date(
+                number, int(month) if month.isdecimal() else _MONTHS.index(month[:3]) + 1, int(day or 1)
+            )
+        except ValueError:
+            continue
+        yield first, first if day else first.replace(day=calendar.monthrange(number, first.month)[1])
+
+
+def _relative_periods(today: date) -> dict[str, Period]:
+    def ago(days: int) -> date:
+        return today - timedelta(days)
+
+    monday, end_of_last_month = today.weekday(), ago(today.day)
+    return {
+        r"\bday before yesterday\b|一昨日|おととい": (ago(2), ago(2)),
+        r"\byesterday\b|昨日|きのう": (ago(1), ago(1)),
+        r"\btoday\b|今日": (today, today),
+        r"\bthis week\b|今週": (ago(monday), today),
+        r"\blast week\b|先週": (ago(monday + 7), ago(monday + 1)),
+        r"\bthis month\b|今月": (today.replace(day=1), today),
+        r"\blast month\b|先月": (end_of_last_month.replace(day=1), end_of_last_month),
+        r"\bthis year\b|今年": (date(today.year, 1, 1), today),
+        r"\blast year\b|去年|昨年": (date(today.year - 1, 1, 1), date(today.year - 1, 12, 31)),
+    }

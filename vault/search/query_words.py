@@ -1,0 +1,92 @@
+"""The words of a query that say what it is about."""
+
+import re
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from vault.search.terms import HIRAGANA, UNSPACED, normal, term_of, words
+from vault.text import JAPANESE
+
+_STOP_WORDS = """
+    a about after again all also am an and any anyone anything are as at be because been before being both
+    but by can could d did didn do does doesn doing don done during each for from had happen happened has
+    have having he her here hers herself him himself his how i if in into is isn it its just kind kinds ll m
+    many me mention mentioned might more most much must my no nor not of on or other our out over re s said
+    say says shall she should so some someone something such t than that the their them then there these
+    they this those to too type types up us ve very was wasn we were what when where whether which while who
+    whom whose why will with would you your
+    する ある いる なる できる いう 言う こと もの ため よう とき ない くる いく やる くれる 教える について 何
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+
+_UNSPACED_RUN = re.compile(rf"[{UNSPACED}]+")
+_HIRAGANA_ONLY = re.compile(rf"[{HIRAGANA}]+")
+_CONTENT_PARTS_OF_SPEECH = ("名詞", "動詞", "形容詞", "形状詞", "副詞")
+
+_analysing = threading.Lock()
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """A text has the word when it has all the terms of any one spelling."""
+
+    text: str
+    spellings: frozenset[frozenset[int]]
+
+    @classmethod
+    def of(cls, text: str, *variants: str) -> "Word":
+        return cls(text, frozenset(_terms(spelling) for spelling in (text, *variants)) - {frozenset()})
+
+
+def _terms(spelling: str) -> frozenset[int]:
+    """A word's pairs of characters imply its single ones."""
+    parts = words(spelling)
+    return frozenset(map(term_of, [part for part in parts if len(part) > 1] or parts))
+
+
+def content_words(text: str) -> list[Word]:
+    """Without the words that only make it a sentence."""
+    text = normal(text)
+    found = [Word.of(word) for word in words(_UNSPACED_RUN.sub(" ", text)) if word not in STOP_WORDS]
+    for run in _UNSPACED_RUN.findall(text):
+        found += _japanese_words(run) if JAPANESE.search(run) else map(Word.of, words(run))
+    return distinct(found)
+
+
+def fragments(text: str) -> list[Word]:
+    """Unspaced text's characters and pairs, which catch compounds and phrases however they were cut."""
+    parts = (part for run in _UNSPACED_RUN.findall(normal(text)) for part in words(run))
+    return distinct([Word.of(part) for part in parts if not _HIRAGANA_ONLY.fullmatch(part)])
+
+
+def distinct(found: list[Word]) -> list[Word]:
+    return list({word.spellings: word for word in found if word.spellings}.values())
+
+
+def _japanese_words(run: str) -> Iterator[Word]:
+    with _analysing:
+        morphemes = [
+            (m.surface(), m.dictionary_form(), m.normalized_form(), m.part_of_speech()[0])
+            for m in _analyser().tokenize(run)
+        ]
+    for surface, plain, usual, part_of_speech in morphemes:
+        if part_of_speech not in _CONTENT_PARTS_OF_SPEECH or plain in STOP_WORDS:
+            continue
+        if part_of_speech in ("動詞", "形容詞"):
+            # Only the last kana changes: 行く and 行きました share 行.
+            stems = [plain[:-1], usual[:-1]]
+            stems = [stem for stem in stems if len(stem) > 1 or not _HIRAGANA_ONLY.fullmatch(stem)]
+            yield Word.of(surface, *stems)
+        else:
+            yield Word.of(surface, usual, usual.removesuffix("ー") if len(usual) > 3 else usual)
+
+
+@cache
+def _analyser() -> Any:
+    """Too slow to read a million messages with, but quick enough for a query."""
+    from sudachipy import Dictionary, SplitMode
+
+    return Dictionary().tokenizer(SplitMode.A)

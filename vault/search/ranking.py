@@ -1,0 +1,88 @@
+"""Scoring every message and every passage against a query."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from vault.search.corpus import Corpus, Mask, Places, Scores
+from vault.search.floor import confidence
+from vault.search.log_view import LogView
+from vault.search.meaning import Meaning
+from vault.search.note_view import NoteView
+from vault.search.query import Query
+from vault.search.signals import Matches, Signals, combine, content_signals, match
+from vault.search.store import Store
+
+MIN_CLOSENESS = 0.1
+
+
+@dataclass(frozen=True)
+class Ranking:
+    signals: Signals
+    words: Matches
+    meaning: Meaning
+    eligible: Mask  # allowed by the filters, and with something to do with the query
+    confidence: float
+
+    def scores(self) -> Scores:
+        return np.where(self.eligible, combine(self.signals), -np.inf)
+
+
+def rank_messages(store: Store, logs: LogView, query: Query, meaning: Meaning, allowed: Mask) -> Ranking:
+    own_signals = {"asks": logs.asks.astype(np.float32), "automatic": (~logs.spoken).astype(np.float32)}
+    return _rank(
+        store,
+        logs.corpus,
+        query,
+        meaning,
+        allowed & ~logs.fragment,
+        own_signals,
+        logs,
+        lambda by_message: by_message.astype(np.float32),
+    )
+
+
+def rank_passages(
+    store: Store, notes: NoteView, logs: LogView, query: Query, meaning: Meaning, allowed: Mask
+) -> Ranking:
+    own_signals = {"superseded": notes.superseded.astype(np.float32), "note": notes.corpus.zeros() + 1}
+    return _rank(store, notes.corpus, query, meaning, allowed, own_signals, logs, notes.from_evidence)
+
+
+def _rank(
+    store: Store,
+    corpus: Corpus,
+    query: Query,
+    meaning: Meaning,
+    allowed: Mask,
+    own_signals: Signals,
+    logs: LogView,
+    from_messages: Callable[[Scores | Mask], Scores],
+) -> Ranking:
+    spoke = [from_messages(logs.by(name.member_ids)) for name in query.names]
+    # Whoever wrote a message is in it as much as whoever it names.
+    named = [np.maximum(corpus.counts(store, n.word), by) for n, by in zip(query.names, spoke, strict=True)]
+    words = match(corpus, (corpus.counts(store, word) for word in query.words))
+    fragments = match(corpus, (corpus.counts(store, part) for part in query.fragments), with_neighbours=False)
+    signals = content_signals(corpus, words, fragments, meaning) | own_signals
+    if query.names:
+        signals["speaker"] = np.max(spoke, axis=0)
+        signals["named"] = match(corpus, named, with_neighbours=False).held
+    if query.periods:
+        signals["date"] = from_messages(logs.timeliness(query.periods))
+    if not query.words:
+        eligible = (
+            allowed & (signals.get("named", np.float32(1)) > 0) & (signals.get("date", np.float32(1)) >= 1)
+        )
+        return Ranking(signals, words, meaning, eligible, 1.0)
+    eligible = allowed & ((words.in_reach > 0) | (fragments.held > 0.5) | (meaning.closeness > MIN_CLOSENESS))
+    return Ranking(signals, words, meaning, eligible, confidence(words, meaning, allowed))
+
+
+def best_places(scores: Scores, count: int) -> Places:
+    """Of the highest scores, best first."""
+    places = np.flatnonzero(scores > -np.inf)
+    if len(places) > count:
+        places = places[np.argpartition(-scores[places], count)[:count]]
+    return places[np.lexsort((places, -scores[places]))]

@@ -1,0 +1,129 @@
+"""What a long-lived searcher keeps of the vectors, brought up to date before each search."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from vault.embedding import EmbeddingError, load_embedder
+from vault.errors import EvergreenError
+from vault.folder import Vault
+from vault.search.corpus import Corpus, Places
+from vault.search.indexing import add_vectors
+from vault.search.lance import LANCE_ERRORS, LanceTable
+from vault.search.meaning import Meaning, QueryVector, meaning_of
+from vault.search.store import Store, updating
+from vault.search.vector_reader import StoredVectors
+from vault.search.vector_state import FOLDER, VectorState
+
+MOST_TO_EMBED = 5000  # a longer backlog is left to `build`, rather than keep a search waiting
+SECONDS_BEFORE_RETRY = 30
+
+
+class Semantics:
+    """The vectors and the model. Without either, a search goes on by keyword, and says so."""
+
+    def __init__(self, vault: Vault) -> None:
+        self.vault = vault
+        self._embedder = load_embedder(vault.settings.search)
+        self._vectors = StoredVectors(VectorState(""))
+        self._slots: dict[str, tuple[Corpus, StoredVectors, Places]] = {}
+        self._failure, self._retry_at = "", 0.0
+
+    def catch_up(self, store: Store, *, notes: bool, logs: bool) -> list[str]:
+        """Embeds a short backlog, unless somebody else is doing so, and loads what is new. Returns warnings."""
+        if time.monotonic() >= self._retry_at:
+            self._failure = ""
+            try:
+                self._embed_and_load(store)
+            except EvergreenError as error:
+                self._fail(error)
+        if self._failure:
+            return []
+        state = self._vectors.state
+        waiting = notes * state.passages_waiting(store) + logs * state.messages_waiting(self.vault)
+        warnings = []
+        if waiting:
+            warnings.append(
+                f"{waiting:,} texts have no vectors yet and were searched by keyword only; "
+                "`evergreen build` embeds them"
+            )
+        if logs and not self.vault.settings.search.log_vectors:
+            warnings.append("search.log_vectors is off, so messages were searched by keyword only")
+        return warnings
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"searched by keyword only: {self._failure}"] if self._failure else []
+
+    def _fail(self, error: Exception) -> None:
+        self._failure, self._retry_at = str(error), time.monotonic() + SECONDS_BEFORE_RETRY
+
+    def _embed_and_load(self, store: Store) -> None:
+        self._embed_backlog(store)
+        if self._load(store) or self._load(store):  # a writer may have been compacting the table
+            return
+        if self._discard():
+            self._embed_backlog(store)
+        if not self._load(store):
+            raise EvergreenError(f"cannot read the vectors in {self.vault.index_folder}")
+
+    def _embed_backlog(self, store: Store) -> None:
+        state = VectorState.read(self.vault, store)
+        passages = state.passages_waiting(store)
+        everything = passages + state.messages_waiting(self.vault)
+        if 0 < everything <= MOST_TO_EMBED or 0 < passages <= MOST_TO_EMBED:
+            with updating(self.vault.index_folder, "vectors", wait=False) as is_ours:
+                if is_ours:
+                    add_vectors(self.vault, store, logs=everything <= MOST_TO_EMBED)
+
+    def _load(self, store: Store) -> bool:
+        state = VectorState.read(self.vault, store)
+        with ThreadPoolExecutor(1) as helper:
+            if state.table_id and not self._vectors.parts:
+                # Loading the model takes about as long as importing LanceDB. A failure recurs in `compare`.
+                helper.submit(QueryVector.of, "", self._embedder)
+            try:
+                self._vectors = self._vectors.updated(self.vault.index_folder, state)
+            except LANCE_ERRORS:
+                return False
+        return True
+
+    def _discard(self) -> bool:
+        with updating(self.vault.index_folder, "vectors", wait=False) as is_ours:
+            if is_ours:
+                LanceTable(self.vault.index_folder / FOLDER, self._vectors.state.model).drop()
+            return is_ours
+
+    def compare(self, text: str) -> Callable[[Corpus], Meaning]:
+        """Compares the text with every vector. The result tells how close any corpus's documents are."""
+        query = self._embed(text)
+        if query is None:
+            return lambda corpus: Meaning(corpus.zeros(), corpus.zeros())
+        cosines = self._vectors.cosines(query.vector)
+        return lambda corpus: meaning_of(query, cosines[self._slots_of(corpus)])
+
+    def _embed(self, text: str) -> QueryVector | None:
+        if self._failure or not text or not self._vectors.parts:
+            return None
+        try:
+            query = QueryVector.of(text, self._embedder)
+            if len(query.vector) != self._vectors.dimensions:
+                self._discard()
+                raise EmbeddingError(
+                    "the model behind this name has changed, and everything will be embedded again"
+                )
+        except EmbeddingError as error:
+            self._fail(error)
+            return None
+        return query
+
+    def _slots_of(self, corpus: Corpus) -> Places:
+        known = self._slots.get(corpus.table)
+        if known is None or known[0] is not corpus or known[1] is not self._vectors:
+            keys = corpus.vector_keys
+            if corpus.table == "message_postings" and not self.vault.settings.search.log_vectors:
+                keys = np.zeros_like(keys)
+            known = self._slots[corpus.table] = (corpus, self._vectors, self._vectors.slots(keys))
+        return known[2]
