@@ -7,11 +7,13 @@ from builder.changesets.operations import SupersedeFact
 from builder.curators.offline.cues import Cues
 from builder.curators.offline.indexing import NAME
 from builder.curators.offline.statements import read
+from builder.curators.offline.wordlists import listed
 from vault.notes import Fact, Note
 from vault.text import fold
 
 _CUES = (Cues("en"), Cues("ja"))
 _MEASURE = re.compile(r"(?<![\w.:-])(\d+(?:\.\d+)?)\s?(%|°|[a-z]+|[ァ-ヴー]+|[一-龥])?", re.ASCII)
+_GIVING_UP = re.compile(r"(?:dropping|giving up on|wrong about) ([^.,:]+)|([^、。]{2,12})[はを]やめて")
 _CLOCK = re.compile(r"\b\d{1,2}:\d\d\b")
 
 
@@ -44,7 +46,17 @@ def _is_revised(old: Fact, new: Fact, note: Note) -> bool:
     title = {word for name in (note.title, *note.aliases) for word in read(name).words}
     shared = {word for word in read(old.text).words & read(new.text).words if not word[0].isdigit()} - title
     units = {unit for _, unit in before - after if unit} & {unit for _, unit in after - before}
-    return bool(units and shared - units)
+    # "I'm dropping the single threshold" names what it gives up.
+    return bool(units and shared - units) or bool(shared & _given_up(new.text))
+
+
+def _given_up(text: str) -> frozenset[str]:
+    match = _GIVING_UP.search(text)
+    return (
+        read(match[1] or match[2]).words - listed("generic-en") - listed("generic-ja")
+        if match
+        else frozenset()
+    )
 
 
 def _measures(text: str) -> set[tuple[str, str]]:

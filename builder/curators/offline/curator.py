@@ -10,13 +10,15 @@ from builder.curators.offline.concepts import Concept, Concepts
 from builder.curators.offline.corrections import corrections
 from builder.curators.offline.indexing import NAME, catch_up
 from builder.curators.offline.planning import Pick, Planner
+from builder.curators.offline.relating import Relater
 from builder.curators.offline.shelf import Shelf
 from builder.curators.offline.store import Store
 from builder.curators.offline.weaving import Weaver
 from builder.desk import Desk
+from vault.embedding import Vectors
 
 # A commit rewrites and re-embeds the notes it touches, so a long history is cut into few batches.
-MIN_BATCH_MESSAGES = 150
+MIN_BATCH_MESSAGES = 80
 MAX_BATCHES = 6
 NOTES_SEARCHED = 5
 
@@ -41,11 +43,13 @@ class OfflineCurator:
             _commit(desk, [merge for concept in changed for merge in planner.shelf.merges(concept)])
             _gather_strays(desk, planner, changed)
             plan = planner.plan(changed)
+            # By the whole history, so that a resumed run cuts its batches at the same places.
+            history = store.column("SELECT count(*) FROM messages")[0]
         self._picks = defaultdict(list)
         for pick in plan.picks:
             self._picks[pick.statement.message_id].append(pick)
         self._displaced = plan.displaced
-        self._batch_messages = max(MIN_BATCH_MESSAGES, len(message_ids) // MAX_BATCHES)
+        self._batch_messages = max(MIN_BATCH_MESSAGES, history // MAX_BATCHES)
 
     def pack(self, conversations: Iterable[Conversation]) -> Iterator[list[Conversation]]:
         batch: list[Conversation] = []
@@ -121,16 +125,20 @@ def _weave(desk: Desk, concepts: Concepts) -> None:
     store, notes = concepts.store, desk.vault.notes
     weaver = Weaver(concepts, Shelf(desk.vault))
     noted = {note_id: concept for concept in concepts.changed() if (note_id := weaver.shelf.note_id(concept))}
-    mentioning = {
-        fact.note_id
-        for concept in noted.values()
-        for message_id in store.unlinked_uses(concept.key)
-        for fact in notes.facts_citing(message_id)
-    }
-    operations: list[Operation] = []
-    for note in filter(None, map(notes.get, dict.fromkeys([*noted, *sorted(mentioning)]))):
-        operations += [*corrections(note), *weaver.link_facts(note)]
-        if note.id in noted:
-            operations += weaver.relate(noted[note.id], note)
-    _commit(desk, operations)
-    store.settle(concept.key for concept in noted.values())
+    if noted:
+        store.record_noted(concept.key for concept in noted.values())
+        mentioning = {f.note_id for message in store.unlinked_mentions() for f in notes.facts_citing(message)}
+        relater = Relater(weaver, _vectors_by_id(desk))
+        operations: list[Operation] = []
+        for note in filter(None, map(notes.get, sorted(mentioning | set(noted)))):
+            operations += [*corrections(note), *weaver.link_facts(note)]
+            if note.id in noted:
+                operations += relater.relate(noted[note.id], note)
+        _commit(desk, operations)
+    store.settle()
+
+
+def _vectors_by_id(desk: Desk) -> dict[str, Vectors]:
+    vectors = desk.index.vectors()
+    pages = desk.vault.db.rows("SELECT id, path FROM pages JOIN notes USING (id)")
+    return {note_id: vectors[path] for note_id, path in pages if path in vectors}

@@ -55,6 +55,7 @@ def _leans(sentence: str, words: Sequence[Word]) -> bool:
             return True
     solid = [word for word in words if word.tag[:2] in ("NN", "CD")]
     opening = sentence[: solid[3].end] if len(solid) > 4 else sentence
+    opening = opening.partition(", because ")[0]
     return CUES.found("pointer", opening) or CUES.found("gesture", sentence)
 
 
@@ -65,5 +66,7 @@ def _worth(sentence: str, words: Sequence[Word], content: frozenset[str]) -> flo
     worth += 0.1 * any(word.tag == "NNP" for word in words) + 0.1 * CUES.found("explains", sentence)
     worth += 0.3 * is_episode(sentence, words) - 0.15 * CUES.found("pointer", sentence)
     worth -= 0.15 * CUES.count("hedge", sentence) + 0.15 * CUES.count("gush", sentence)
+    worth -= 0.15 * (sentence[0].islower() and sentence[-1].isalnum())  # typed in passing
+    worth -= 0.2 * any(word.text[0] == "@" for word in words)
     worth -= 0.35 * any(word.lower in ("you", "your", "u", "ur") for word in words[:8])
     return worth - 0.1 * sum(word.tag in ("UH", "FW") for word in words) - 0.01 * max(0, len(words) - 35)

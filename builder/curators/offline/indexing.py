@@ -14,18 +14,19 @@ NAME = "offline"
 def catch_up(store: Store, vault: Vault, waiting: Iterable[Conversation]) -> set[str]:
     """Returns the ids of the waiting messages."""
     message_ids: set[str] = set()
+    names = {name for member in vault.archive.members().values() for name in (member.name, *member.aliases)}
     with store.db:
         last_removal = store.counter("removed")
         if last_removal is None:
             for conversation in _curated_before(vault):
-                _take_in(store, vault, conversation)
+                _take_in(store, vault, conversation, names)
             last_removal = vault.db.value("SELECT max(n) FROM removed_messages") or 0
         removals = vault.archive.removed_after(last_removal)
         for _, _, message_id in removals:
             store.remove(message_id)
         store.set_counter("removed", removals[-1][0] if removals else last_removal)
         for conversation in waiting:
-            _take_in(store, vault, conversation)
+            _take_in(store, vault, conversation, names)
             message_ids.update(message.id for message in conversation.messages)
         unite_variants(store)
     return message_ids
@@ -37,9 +38,9 @@ def was_curated_offline(vault: Vault, message_id: str) -> bool:
     return bool(vault.db.value(sql, message_id, NAME))
 
 
-def _take_in(store: Store, vault: Vault, conversation: Conversation) -> None:
+def _take_in(store: Store, vault: Vault, conversation: Conversation, names: set[str]) -> None:
     if not all(store.holds(message.id, message.content_hash) for message in conversation.messages):
-        for analysis in analyse(conversation):
+        for analysis in analyse(conversation, names):
             store.add(analysis, vault.archive.day(analysis.message.sent_at))
     for message in conversation.messages:
         store.mark_dirty(message.id)

@@ -147,7 +147,12 @@ def _terms(sentence: str, parts: Sequence[Morpheme], start: int, end: int) -> It
         whole = (first, last) == (start, end)
         in_name = not whole and all(part.is_latin for part in parts[start:end])
         yield Term(
-            key=term_key(singular(part.normal) if part.is_latin else part.normal for part in run),
+            key=term_key(
+                singular(part.normal)
+                if part.is_latin and is_english(part.text) and not part.text.isupper()
+                else part.normal
+                for part in run
+            ),
             form=sentence[run[0].start : run[-1].end],
             kind="person" if _HONORIFIC.fullmatch(_text(parts, last)) else _kind(run),
             whole=whole,
@@ -194,7 +199,7 @@ def _role(parts: Sequence[Morpheme], start: int, end: int) -> float:
 
 def _has_predicate(parts: Sequence[Morpheme]) -> bool:
     spoken = [part for part in parts if part.pos[0] not in ("補助記号", "記号")]
-    if not spoken or parts[0].text in '(（「“"' or spoken[0].pos[0] in ("助詞", "助動詞"):
+    if not spoken or parts[0].text in '(（「“"' or spoken[0].pos[0] in ("助詞", "助動詞", "接続詞"):
         return False
     last = spoken[-1]
     if last.pos[0] == "助詞":

@@ -10,6 +10,7 @@ from builder.curators.offline.reading import (
     OBJECT,
     OWNED,
     PASSING,
+    RECOUNTED,
     SETTING,
     SUBJECT,
     Kind,
@@ -132,17 +133,15 @@ def _personal(sentence: str, words: Sequence[Word], phrase: Phrase, episode: boo
     while start > phrase.lead and words[start - 1].tag == "JJ":
         start -= 1
     lead_up = sentence[max(0, words[start].start - 60) : words[start].start]
+    if CUES.found("own life", lead_up):
+        return DISCLOSED
+    if phrase.role < 0.8 * SETTING or CUES.found("intention", sentence[: words[start].start]):
+        return 0
     mine = lead_up.lower().endswith("my ")
-    if (
-        CUES.found("own life", lead_up)
-        or (episode and phrase.role >= 0.8 * SETTING)
-        or (mine and phrase.role == SUBJECT)
-    ):
-        return DISCLOSED
-    done = CUES.found("deed", sentence[: words[start].start]) and phrase.role >= 0.9 * SETTING
-    run = words[_core(words, phrase) : phrase.end]
-    if done and phrase.role >= 0.9 * OBJECT and _kind(run) != "word":
-        return DISCLOSED
+    done = CUES.found("deed", sentence[: words[start].start])
+    specific = _kind(words[_core(words, phrase) : phrase.end]) != "word"
+    if episode or (mine and phrase.role == SUBJECT) or (done and specific and phrase.role >= 0.9 * OBJECT):
+        return RECOUNTED
     return OWNED if done or mine else 0
 
 
@@ -159,7 +158,7 @@ def _core(words: Sequence[Word], phrase: Phrase) -> int:
 def _terms(sentence: str, words: Sequence[Word], phrase: Phrase, personal: int) -> Iterator[Term]:
     """The phrase, and each shorter run of words at its start or its end."""
     start, end, core = phrase.start, phrase.end, _core(words, phrase)
-    role = max(phrase.role, 0.9 * OBJECT) if personal == DISCLOSED else phrase.role
+    role = max(phrase.role, 0.9 * OBJECT) if personal >= RECOUNTED else phrase.role
     addressed, one_name = _is_addressed(words, start, end), _kind(words[start:end]) == "name"
     spans = {(start, cut) for cut in range(start + 1, end + 1)} | {(cut, end) for cut in range(start, end)}
     for first, last in sorted(spans):
@@ -169,7 +168,12 @@ def _terms(sentence: str, words: Sequence[Word], phrase: Phrase, personal: int) 
         whole, is_core = (first, last) == (start, end), (first, last) == (core, end)
         passing = addressed or (one_name and not whole)
         yield Term(
-            key=term_key([*(word.lower for word in run[:-1]), singular(run[-1].lower)]),
+            key=term_key(
+                [
+                    *(word.lower for word in run[:-1]),
+                    run[-1].lower if run[-1].text.isupper() else singular(run[-1].lower),
+                ]
+            ),
             form=_form(sentence, run),
             kind="person" if addressed else _kind(run),
             whole=whole,

@@ -11,14 +11,15 @@ from dataclasses import dataclass, field, replace
 from builder.changesets.operations import Quote
 from builder.curators.offline.concepts import Concept, Concepts
 from builder.curators.offline.indexing import NAME, was_curated_offline
+from builder.curators.offline.reading import RECOUNTED
 from builder.curators.offline.sentences import join
 from builder.curators.offline.shelf import Shelf
-from builder.curators.offline.statements import Statement
+from builder.curators.offline.statements import Statement, Subject
 from vault.notes import MAX_CURRENT_FACTS, Fact, Note
 from vault.text import fold
 
-MIN_MERIT = 0.5
-MIN_NOTE_MERIT = 1.0  # of all the statements in a new note together
+MIN_PERSONAL_MERIT = 0.6  # of all the statements in a new note together
+MIN_NAME_MERIT = 0.9
 CANDIDATES = 6 * MAX_CURRENT_FACTS
 
 _FILLER = re.compile(r"[\W_]+|\b(?:the|an?|really|just|also|very)\b|(?:です|ます|だ)?[よね]*[。！]*$")
@@ -60,7 +61,7 @@ class Planner:
     def strays(self, concept: Concept) -> list[Fact]:
         """Facts that were filed elsewhere before this concept proved to recur."""
         picks = self._candidates(concept)[:MAX_CURRENT_FACTS]
-        if not _deserves_note(picks):
+        if not self._deserves_note(picks):
             return []
         facts = {fact.id: fact for pick in picks for fact in self._filed(pick.statement)}
         homes = {fact.note_id: self.vault.notes.get(fact.note_id) for fact in facts.values()}
@@ -69,7 +70,7 @@ class Planner:
     def _choose(self, concept: Concept, plan: Plan) -> None:
         note = self.shelf.note(concept)
         candidates = self._candidates(concept)
-        if note is None and (not _deserves_note(candidates) or self.shelf.was_deleted(concept)):
+        if note is None and (not self._deserves_note(candidates) or self.shelf.was_deleted(concept)):
             return
         present = note.facts if note else ()
         merits = dict.fromkeys((fact.id for fact in present), 0.0)
@@ -103,23 +104,39 @@ class Planner:
         return sorted(picks, key=lambda pick: (-pick.merit, pick.statement.message_id))
 
     def _picks_in(self, message_id: str) -> Iterator[Pick]:
-        """A sentence keeps its sequel, unless the sequel belongs in another note."""
+        """A sentence keeps its sequel, unless both can stand alone and belong in different notes."""
         homed = {
-            statement.position: (statement, *home)
+            statement.position: Pick(home[0], statement, statement.text, home[1])
             for statement in self.concepts.store.statements(message_id)
-            if (home := self.concepts.home(statement)) and home[1] >= MIN_MERIT
+            if (home := self.concepts.home(statement))
         }
         absorbed = None
-        for position, (statement, concept, merit) in homed.items():
+        for position, pick in homed.items():
+            statement, following = pick.statement, homed.get(position + 1)
             if position == absorbed:
                 continue
-            following = homed.get(position + 1)
-            if following and following[1] != concept:
-                statement = replace(statement, sequel="", sequel_quote="")
-            elif following and statement.sequel:
-                absorbed, merit = position + 1, max(merit, following[2])
-            text = join(statement.text, statement.sequel) if statement.sequel else statement.text
-            yield Pick(concept, statement, text, merit)
+            if not statement.sequel or (following and _stand_apart(pick, following)):
+                yield replace(pick, statement=replace(statement, sequel="", sequel_quote=""))
+                continue
+            if following:
+                absorbed = position + 1
+                # "I adopted a cat! Miso is three." belongs with what else is said of Miso.
+                concept = (
+                    following.concept if following.concept.recurs > pick.concept.recurs else pick.concept
+                )
+                pick = replace(pick, concept=concept, merit=max(pick.merit, following.merit))
+            yield replace(pick, text=join(statement.text, statement.sequel))
+
+    def _deserves_note(self, picks: list[Pick]) -> bool:
+        """One good statement will do for a name or for what a member is or has; a plain word needs three."""
+        if not picks:
+            return False
+        concept, merit = picks[0].concept, sum(pick.merit for pick in picks)
+        if any(subject.personal >= RECOUNTED for subject in _own_subjects(picks)) and not concept.recurs:
+            return merit >= MIN_PERSONAL_MERIT
+        if concept.kind == "name":
+            return merit >= MIN_NAME_MERIT
+        return len(picks) >= (3 if concept.kind == "word" and self.concepts.is_long else 2)
 
     def _may_cite(self, message_id: str) -> bool:
         ours = message_id in self.waiting or was_curated_offline(self.vault, message_id)
@@ -136,8 +153,17 @@ def _draws_on(fact: Fact, statement: Statement) -> bool:
     return any(quote in said or said in quote for quote in quotes) or statement.text in fact.text
 
 
-def _deserves_note(picks: list[Pick]) -> bool:
-    return bool(picks) and (not picks[0].concept.recurs or sum(p.merit for p in picks) >= MIN_NOTE_MERIT)
+def _stand_apart(first: Pick, second: Pick) -> bool:
+    both_recur = first.concept.recurs and second.concept.recurs and second.concept.usage.statements > 2
+    return (
+        first.concept is not second.concept and both_recur and first.statement.alone and second.merit >= 0.9
+    )
+
+
+def _own_subjects(picks: list[Pick]) -> Iterator[Subject]:
+    return (
+        subject for pick in picks for subject in pick.statement.subjects if subject.key == pick.concept.key
+    )
 
 
 def _is_mine(fact: Fact) -> bool:

@@ -18,10 +18,11 @@ SETTING = 0.6  # "in brms", "Slurmで"
 PASSING = 0.3
 
 # How plainly a term is part of the speaker's own life.
-DISCLOSED = 2  # "I adopted a cat"
-OWNED = 1  # "my cat", "we saw a cat last night"
+DISCLOSED = 3  # "I adopted a cat"
+RECOUNTED = 2  # "we saw a fox last night"
+OWNED = 1  # "my cat"
 
-_JOINERS = re.compile(r"[\s\-_・]+")
+_JOINERS = re.compile(r"[\s\-_・]+|(?<=[a-z])\.(?=[a-z])")
 
 
 @dataclass(frozen=True, slots=True)

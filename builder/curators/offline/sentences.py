@@ -1,6 +1,7 @@
 """Cutting a message into the sentences that its author says in their own voice."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from builder.curators.offline.cues import Cues
@@ -35,10 +36,10 @@ class Sentence:
     gapped: bool  # an address stood in the middle of it
 
 
-def split(text: str) -> list[Sentence]:
-    """Code blocks, quoted lines and spoilers are left out."""
+def split(text: str, names: Collection[str] = ()) -> list[Sentence]:
+    """Code blocks, quoted lines and spoilers are left out, and so is an opening @mention of one of `names`."""
     pieces = [piece for part in _NOT_SPEECH.split(text) for piece in _cut(part)]
-    return [sentence for piece in pieces if (sentence := _tidy(piece.strip())).text]
+    return [sentence for piece in pieces if (sentence := _tidy(piece.strip(), names)).text]
 
 
 def join(first: str, second: str) -> str:
@@ -53,13 +54,22 @@ def _cut(text: str) -> list[str]:
     return [text[start:end] for start, end in zip([0, *ends], [*ends, len(text)], strict=True)]
 
 
-def _tidy(quote: str) -> Sentence:
+def _mention(text: str, names: Collection[str]) -> str:
+    """A display name may have spaces in it."""
+    if not text.startswith("@"):
+        return ""
+    words = text.split(" ")
+    starts = (" ".join(words[:count]) for count in (4, 3, 2))
+    return next((f"{start} " for start in starts if start[1:].rstrip(",:") in names), "")
+
+
+def _tidy(quote: str, names: Collection[str]) -> Sentence:
     text = one_line(_EMPHASIS.sub(r"\2", _EMOJI.sub(" ", quote)))
     gapped = sum(bool(part.strip(" .。")) for part in _ADDRESS.split(text)) > 1
     text = one_line(_ADDRESS.sub(" ", text))
     trimmed = _LAUGHTER.sub("", text)
-    while opener := max(cues.match("opener", trimmed) for cues in _CUES):
-        trimmed = trimmed.removeprefix(opener)
+    while opener := _mention(trimmed, names) or max(cues.match("opener", trimmed) for cues in _CUES):
+        trimmed = trimmed[len(opener) :]
     if trimmed and not text.startswith(trimmed) and text[0].isupper() and trimmed.split()[0].islower():
         trimmed = trimmed[0].upper() + trimmed[1:]
     return Sentence(quote, re.sub(r" (?=[.。!,](?:\s|$))", "", trimmed), gapped)

@@ -1,7 +1,7 @@
 """From a conversation to the statements in it that could stand alone in a note."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from builder.conversations import Conversation
@@ -14,6 +14,7 @@ from vault.messages import Message
 from vault.text import JAPANESE
 
 MIN_WORTH = 0.55
+ANSWER_WORTH = 0.85
 MAX_WIDTH = 340  # of a fact; a Japanese character counts as two
 MAX_ANSWER_WIDTH = 140
 ANSWER_WITHIN_MS = 60 * 60 * 1000
@@ -47,11 +48,13 @@ class Statement:
     sequel_quote: str = ""  # the quote, run on to the end of the sequel
     question_id: str = ""  # for a short answer, whose text holds the question
     question_quote: str = ""
+    alone: bool = True  # says enough without its sequel
 
 
 @dataclass(frozen=True, slots=True)
 class Analysis:
     message: Message
+    conversation_id: int
     terms: tuple[Term, ...]
     words: int
     statements: tuple[Statement, ...]
@@ -64,27 +67,29 @@ def read(text: str) -> Reading:
     return (japanese if JAPANESE.search(text) else english).read(text)
 
 
-def read_all(text: str) -> list[Read]:
-    """Anything longer than a fact may be is a paste, not speech."""
-    return [
-        (sentence, read(sentence.text)) for sentence in split(text) if len(sentence.text) <= 2 * MAX_WIDTH
-    ]
+def read_all(text: str, names: Collection[str] = ()) -> list[Read]:
+    """Anything much longer than a fact may be is a paste, not speech."""
+    return [(each, read(each.text)) for each in split(text, names) if len(each.text) <= 2 * MAX_WIDTH]
 
 
-def analyse(conversation: Conversation) -> Iterator[Analysis]:
+def analyse(conversation: Conversation, names: Collection[str]) -> Iterator[Analysis]:
+    """`names` are the members' display names."""
     known = {message.id: message for message in (*conversation.context, *conversation.messages)}
-    previous = None
     phrases: dict[str, Term] = {}
+    latest: dict[str, Statement] = {}  # by author
+    previous = None
     for message in conversation.messages:
-        sentences = read_all(message.text) if message.kind == "speech" else []
+        sentences = read_all(message.text, names) if message.kind == "speech" else []
         sentences = [(sentence, _resolve(reading, phrases)) for sentence, reading in sentences]
         statements = list(_statements(message, sentences))
         asked = known.get(message.reply_to) if message.reply_to else previous
-        if not statements and asked and sentences:
-            statements += _answer(asked, message, sentences[0])
+        if statements:
+            latest[message.author_id] = statements[0]
+        elif asked and len(sentences) == 1:
+            statements += _answer(asked, message, sentences[0], latest.get(message.author_id))
         terms = tuple(term for _, reading in sentences for term in reading.terms)
         words = sum(len(reading.words) for _, reading in sentences)
-        yield Analysis(message, terms, words, tuple(statements))
+        yield Analysis(message, conversation.id, terms, words, tuple(statements))
         previous = message
 
 
@@ -93,12 +98,13 @@ def _resolve(reading: Reading, phrases: dict[str, Term]) -> Reading:
     meant = [
         replace(phrases[term.key], role=term.role, whole=False, personal=0)
         for term in reading.terms
-        if term.whole and term.kind == "word" and term.key in phrases and term.key not in listed("generic-en")
+        if term.whole and term.kind == "word" and term.key in phrases
     ]
     for term in reading.terms:
-        first, head = ["", *term.form.lower().split()][-2:]
-        if term.whole and term.kind == "phrase" and first and lexicon().get(first, "NN") == "NN":
-            phrases[term_key([singular(head)])] = term
+        first, head = ["", *term.form.split()][-2:]
+        compound = term.whole and first.islower() and lexicon().get(first, "NN") == "NN"
+        if compound and singular(head.lower()) not in listed("generic-en"):
+            phrases[term_key([singular(head.lower())])] = term
     return replace(reading, terms=(*meant, *reading.terms))
 
 
@@ -107,7 +113,7 @@ def _statements(message: Message, sentences: Sequence[Read]) -> Iterator[Stateme
         subjects = _subjects(reading)
         if not subjects or reading.leans or not _is_intact(sentence, reading):
             continue
-        worth = reading.worth + 0.1 * max(subject.personal for subject in subjects)
+        worth = reading.worth + 0.07 * max(subject.personal for subject in subjects)
         statement = Statement(message.id, position, sentence.text, sentence.quote, worth, subjects)
         if position + 1 < len(sentences):
             statement = _with_sequel(statement, reading, message, sentences[position + 1])
@@ -134,30 +140,37 @@ def _with_sequel(statement: Statement, lead: Reading, message: Message, followin
     continues = reading.leans or lead.words & reading.words or not lead.complete
     worth = max(statement.worth, 0.9 * reading.worth if continues else 0) + 0.1
     return replace(
-        statement, sequel=sentence.text, sequel_quote=statement.quote + gap + sentence.quote, worth=worth
+        statement,
+        sequel=sentence.text,
+        sequel_quote=statement.quote + gap + sentence.quote,
+        worth=worth,
+        alone=lead.complete and lead.worth >= 0.8,
     )
 
 
-def _answer(asked: Message, message: Message, first: Read) -> list[Statement]:
-    """ "Does X need Y?" "No." Only answers whose form fits the question, since chat interleaves."""
+def _answer(asked: Message, message: Message, reply: Read, about: Statement | None) -> list[Statement]:
+    """A short answer with its question. Chat interleaves, so the answer's form must fit the question.
+
+    `about` is what the answerer last said, which is what "how long for?" asks of.
+    """
     if asked.author_id == message.author_id or asked.kind != "speech" or not asked.text.endswith(("?", "？")):
         return []
     if not message.reply_to and message.sent_at - asked.sent_at > ANSWER_WITHIN_MS:
         return []
-    questions = read_all(asked.text)
-    if len(questions) != 1 or first[1].asks or first[1].leans:
+    questions, answer = read_all(asked.text), reply[0].quote
+    if len(questions) != 1 or reply[1].asks or reply[1].leans or _width(answer) > MAX_ANSWER_WIDTH:
         return []
-    (question, reading), answer = questions[0], first[0].quote
-    fitting = (_POLAR.match(question.text) and _YES_OR_NO.match(answer)) or (
-        _HOW_MUCH.search(question.text) and re.search(r"\d", answer)
-    )
-    short = _width(answer) <= MAX_ANSWER_WIDTH and _width(question.text) <= MAX_WIDTH - MAX_ANSWER_WIDTH
-    if not fitting or not short or reading.leans or question.gapped or len(reading.words) < 2:
+    question, reading = questions[0]
+    subjects = () if reading.leans else _subjects(reading)
+    if _HOW_MUCH.search(question.text) and re.search(r"\d", answer):
+        subjects += about.subjects if about else ()
+    elif not (_POLAR.match(question.text) and _YES_OR_NO.match(answer) and len(reading.words) > 2):
         return []
-    subjects = tuple(replace(subject, personal=0) for subject in _subjects(reading))
+    if not subjects or question.gapped or _width(question.text + answer) > MAX_WIDTH:
+        return []
+    subjects = tuple(replace(subject, personal=0) for subject in subjects)
     text = f"{question.text} → {answer}"
-    worth = MIN_WORTH + 0.2
-    return [Statement(message.id, 0, text, answer, worth, subjects, "", "", asked.id, question.quote)]
+    return [Statement(message.id, 0, text, answer, ANSWER_WORTH, subjects, "", "", asked.id, question.quote)]
 
 
 def _subjects(reading: Reading) -> tuple[Subject, ...]:

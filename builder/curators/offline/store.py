@@ -21,18 +21,20 @@ PRAGMA cache_size = -65536;
 CREATE TABLE IF NOT EXISTS counters (name TEXT PRIMARY KEY, value INTEGER);
 CREATE TABLE IF NOT EXISTS messages (id TEXT PRIMARY KEY, hash TEXT, words INTEGER, statements TEXT);
 CREATE TABLE IF NOT EXISTS uses (
-    key TEXT, message_id TEXT, day TEXT, form TEXT, kind TEXT, whole INTEGER, personal INTEGER,
+    key TEXT, message_id TEXT, conversation INTEGER, day TEXT,
+    form TEXT, kind TEXT, whole INTEGER, personal INTEGER,
     merit REAL,  -- of the message's best statement about the term, or 0
     PRIMARY KEY (key, message_id)
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS uses_by_message ON uses (message_id);
+CREATE INDEX IF NOT EXISTS uses_by_conversation ON uses (conversation);
 -- Keys found to be variants of another, and the spellings through which they may yet be.
 CREATE TABLE IF NOT EXISTS variants (key TEXT PRIMARY KEY, main TEXT) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS twins (key TEXT PRIMARY KEY, twin TEXT) WITHOUT ROWID;
 -- Terms whose notes may be behind. Emptied only when a run has finished.
 CREATE TABLE IF NOT EXISTS dirty (key TEXT PRIMARY KEY) WITHOUT ROWID;
--- Terms whose earlier mentions have been made links.
-CREATE TABLE IF NOT EXISTS linked (key TEXT PRIMARY KEY) WITHOUT ROWID;
+-- Terms that have a note, and whether their earlier mentions have been made links.
+CREATE TABLE IF NOT EXISTS noted (key TEXT PRIMARY KEY, linked INTEGER) WITHOUT ROWID;
 -- Notes that semantic search found for the conversations that fed a term.
 CREATE TABLE IF NOT EXISTS found (key TEXT, note_id TEXT, PRIMARY KEY (key, note_id)) WITHOUT ROWID;
 """
@@ -42,13 +44,18 @@ CREATE TABLE IF NOT EXISTS found (key TEXT, note_id TEXT, PRIMARY KEY (key, note
 class Usage:
     """Counts are of messages."""
 
-    messages: int
+    message_ids: frozenset[str]
+    conversations: frozenset[int]
     days: int
     whole: int
-    personal: int
     statements: int
+    personal: Counter[int]
     forms: Counter[str]
     kinds: Counter[str]
+
+    @property
+    def messages(self) -> int:
+        return len(self.message_ids)
 
 
 class Store:
@@ -93,22 +100,12 @@ class Store:
                 merits[key] = max(merits.get(key, 0), statement.worth * subject.role)
                 personal[key] = max(personal.get(key, 0), subject.personal)
         terms = {self.main_key(t.key): t for t in sorted(analysis.terms, key=lambda term: term.whole)}
-        self.db.executemany(
-            "INSERT INTO uses VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            [
-                (
-                    key,
-                    message.id,
-                    day,
-                    term.form,
-                    term.kind,
-                    term.whole,
-                    personal.get(key, 0),
-                    merits.get(key, 0),
-                )
-                for key, term in terms.items()
-            ],
-        )
+        where = (message.id, analysis.conversation_id, day)
+        uses = [
+            (key, *where, term.form, term.kind, term.whole, personal.get(key, 0), merits.get(key, 0))
+            for key, term in terms.items()
+        ]
+        self.db.executemany("INSERT INTO uses VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", uses)
 
     def remove(self, message_id: str) -> None:
         if self.db.execute("DELETE FROM messages WHERE id = ?", (message_id,)).rowcount:
@@ -122,7 +119,7 @@ class Store:
         self.rows("UPDATE variants SET main = ? WHERE main = ?", main, key)
         self.rows("INSERT OR REPLACE INTO variants VALUES (?, ?)", key, main)
         self.rows("INSERT OR IGNORE INTO dirty VALUES (?)", main)
-        self.rows("DELETE FROM linked WHERE key = ?", main)
+        self.rows("DELETE FROM noted WHERE key = ?", main)
         self.variants = dict(self.rows("SELECT key, main FROM variants"))
 
     def dirty_subjects(self) -> list[str]:
@@ -133,11 +130,19 @@ class Store:
         )
 
     def usage(self, key: str) -> Usage:
-        rows = self.rows("SELECT day, whole, personal, merit > 0, form, kind FROM uses WHERE key = ?", key)
-        days, whole, personal, stated, forms, kinds = zip(*rows, strict=True) if rows else [()] * 6
-        return Usage(
-            len(rows), len(set(days)), sum(whole), sum(personal), sum(stated), Counter(forms), Counter(kinds)
-        )
+        columns = "message_id, conversation, day, whole, merit > 0, personal, form, kind"
+        rows = self.rows(f"SELECT {columns} FROM uses WHERE key = ?", key)
+        ids, conversations, days, whole, stated, *tallies = zip(*rows, strict=True) if rows else [()] * 8
+        counts = len(set(days)), sum(whole), sum(stated)
+        return Usage(frozenset(ids), frozenset(conversations), *counts, *map(Counter, tallies))
+
+    def most_uses_within(self, key: str) -> int:
+        """The number of messages with the commonest longer term that starts or ends with this one."""
+        sql = """SELECT count(*) FROM uses JOIN uses AS longer USING (message_id)
+            WHERE uses.key = ?1 AND length(longer.key) > length(?1) + 1
+            AND ?1 IN (substr(longer.key, 1, length(?1)), substr(longer.key, -length(?1)))
+            GROUP BY longer.key"""
+        return max(self.column(sql, key), default=0)
 
     def best_messages(self, key: str, limit: int) -> list[str]:
         sql = (
@@ -157,14 +162,28 @@ class Store:
         with self.db:
             self.db.executemany("INSERT OR IGNORE INTO found VALUES (?, ?)", pairs)
 
-    def unlinked_uses(self, key: str) -> list[str]:
-        sql = (
-            "SELECT message_id FROM uses WHERE key = ?1 AND NOT EXISTS (SELECT 1 FROM linked WHERE key = ?1)"
-        )
-        return self.column(sql, key)
+    def record_noted(self, keys: Iterable[str]) -> None:
+        with self.db:
+            self.db.executemany("INSERT OR IGNORE INTO noted VALUES (?, 0)", [(key,) for key in keys])
 
-    def settle(self, linked: Iterable[str]) -> None:
+    def unlinked_mentions(self) -> list[str]:
+        """Ids of the messages that name a concept whose note is new."""
+        return self.column(
+            "SELECT DISTINCT message_id FROM noted CROSS JOIN uses USING (key) WHERE NOT linked"
+        )
+
+    def companions(self, key: str, limit: int) -> list[str]:
+        """The noted terms that are most often in the same conversations, judged by a sample of those."""
+        return self.column(
+            """SELECT key FROM uses WHERE conversation IN (
+                SELECT conversation FROM uses WHERE key = ?1 ORDER BY merit DESC, message_id LIMIT 30
+            ) AND +key IN (SELECT key FROM noted) AND key != ?1
+            GROUP BY +key ORDER BY count(*) DESC, key LIMIT ?2""",
+            *(key, limit),
+        )
+
+    def settle(self) -> None:
         """Records that the notes have caught up."""
         with self.db:
-            self.db.executemany("INSERT OR IGNORE INTO linked VALUES (?)", [(key,) for key in linked])
+            self.rows("UPDATE noted SET linked = 1 WHERE NOT linked")
             self.rows("DELETE FROM dirty")

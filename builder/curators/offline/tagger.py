@@ -164,6 +164,13 @@ def _as_noun(before: Word, word: Word, after: Word, has_verb: bool) -> str | Non
         return "NNS" if word.tag == "VBZ" else "NN"
     if word.tag == "VB" and has_verb and before.tag == "NN" and after.tag in (".", ",", "IN"):
         return "NN"
+    if (
+        word.tag == "VB"
+        and before.tag == "NN"
+        and after.tag in (*FINITE, ".", "TO")
+        and frequency(word.lower) < 2e-5
+    ):
+        return "NN"
     if word.tag == "JJ" and frequency(word.lower) < 3e-6 and not _ADJECTIVAL.search(word.lower):
         return "NN"
     if word.tag == "VBG":
