@@ -1,56 +1,133 @@
-"""A member's hub: every note with a fact by or about them."""
+"""A member's hub: who they are, then every note with a fact by or about them, by topic."""
 
-from collections.abc import Iterator
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
 
+from linker.drafts.highlights import CITED, SAYING, Saying, excerpt, most_telling
+from linker.drafts.topic import topic_link
+from linker.drafts.wording import COMMA, SPACE, counted, listed
 from linker.membership import ensure_hub
 from linker.speller import Speller
 from vault.folder import Vault
-from vault.inert import escape_inline
 from vault.markdown.draft import RegionDraft
-from vault.pages import INDEX_ID
-from vault.text import Phrase, one_line
+from vault.pages import COMMUNITY, INDEX_ID
+from vault.text import Phrase, name_key
 
 LINKS_PER_PAGE = 200
+THEMES = 3
+ALIASES = 5
+LINE_LENGTH = 140
 
-HOME = Phrase("Home channel: {channels}", "ホームチャンネル: {channels}")
-NOTES = Phrase("## Notes", "## ノート")
+NAME = Phrase("**{name}**.", "**{name}**。")
+ALSO_KNOWN = Phrase("**{name}**, also known as {aliases}.", "**{name}**（別名: {aliases}）。")
+NOBODY = Phrase("Notes that belong to no one member.", "特定のメンバーに属さないノート。")
+HOME = Phrase("Home channel: {channels}.", "ホームチャンネル: {channels}。")
+SHARE = Phrase("In {notes}, from {first} to {last}.", "{notes}に登場（{first}〜{last}）。")
+MAINLY = Phrase("Mostly on {themes}.", "主な話題: {themes}。")
+NOTES = Phrase("Notes", "ノート")
+OTHER_NOTES = Phrase("Other notes", "その他のノート")
+CONTINUED = Phrase("Continued in {pages}.", "続き: {pages}")
 
 
-def notes_of(vault: Vault, member_id: str) -> list[str]:
-    """Ids of the member's notes, those they gave most to first."""
-    return vault.db.column(
-        """SELECT notes.id FROM links JOIN notes ON notes.id = note_id
-        WHERE block = 'member' AND target_id = 'member:' || ?1
-        ORDER BY (
-            SELECT count(*) FROM facts JOIN evidence ON fact_id = facts.id JOIN messages ON messages.id = message_id
-            WHERE facts.note_id = notes.id AND author_id = ?1
-        ) DESC, title""",
-        member_id,
-    )
+@dataclass(frozen=True)
+class _Entry:
+    note_id: str
+    topic_id: str
+    sayings: Sequence[Saying]  # the facts by or about the member
+    share: float  # high where they said much, and much of what the note holds
 
 
 def draft_hub(vault: Vault, spell: Speller, member_id: str) -> Iterator[tuple[str, RegionDraft]]:
-    note_ids = notes_of(vault, member_id)
+    entries = _entries(vault, member_id)
     homes = vault.db.column("SELECT name FROM channels WHERE owner_id = ? AND parent_id IS NULL", member_id)
-    if not note_ids and not homes:
+    if not entries and not homes:
+        vault.db.run("DELETE FROM hub_themes WHERE member_id = ?", member_id)
         return
+    themes = [entry.note_id for entry in entries[:THEMES]]
+    vault.db.run("INSERT OR REPLACE INTO hub_themes VALUES (?, ?)", member_id, json.dumps(themes))
     hub = ensure_hub(vault, member_id)
+    ordered = _by_topic(entries)
+    first, *rest = [ordered[n : n + LINKS_PER_PAGE] for n in range(0, len(ordered) or 1, LINKS_PER_PAGE)]
+    sequels = [
+        vault.pages.ensure(f"{hub.id}/{number}", "members", f"{hub.stem} ({number})").id
+        for number in range(2, len(rest) + 2)
+    ]
+    loose = (OTHER_NOTES if any(entry.topic_id for entry in entries) else NOTES)(vault.language)
+    lines = [_introduction(spell, member_id, homes, entries), *_listing(spell, member_id, first, loose), ""]
+    if sequels:
+        lines += [CONTINUED(vault.language, pages=listed(vault.language, [*map(spell.link, sequels)])), ""]
     member = spell.members.get(member_id)
     names = {"name": member.name} if member else {}
     aliases = [name for name in (member.name, *member.aliases) if name != hub.stem] if member else []
-    for start in range(0, max(len(note_ids), 1), LINKS_PER_PAGE):
-        number = start // LINKS_PER_PAGE + 1
-        lines = [
-            NOTES(vault.language),
-            *(f"- {spell.link(n)}" for n in note_ids[start : start + LINKS_PER_PAGE]),
-        ]
-        if number == 1:
-            home = HOME(vault.language, channels=escape_inline(one_line(", ".join(homes)))) if homes else ""
-            text = "\n".join([home, "", *lines, "", spell.link(INDEX_ID)])
-            yield hub.id, RegionDraft({"id": hub.id, "type": "member", **names, "aliases": aliases}, text)
-        else:
-            page = vault.pages.ensure(f"{hub.id}/{number}", "members", f"{hub.stem} ({number})")
-            yield (
-                page.id,
-                RegionDraft({"id": page.id, "type": "member"}, "\n".join([spell.link(hub.id), "", *lines])),
-            )
+    text = "\n".join([*lines, spell.link(INDEX_ID)])
+    yield hub.id, RegionDraft({"id": hub.id, "type": "member", **names, "aliases": aliases}, text)
+    for page_id, part in zip(sequels, rest, strict=True):
+        text = "\n".join([spell.link(hub.id), *_listing(spell, member_id, part, loose)])
+        yield page_id, RegionDraft({"id": page_id, "type": "member"}, text)
+
+
+def _entries(vault: Vault, member_id: str) -> list[_Entry]:
+    """Those the member gave most to come first."""
+    theirs = "links JOIN notes ON notes.id = links.note_id"
+    condition = "block = 'member' AND target_id = 'member:' || ?1"
+    sayings = defaultdict(list)
+    for row in vault.db.rows(
+        f"""SELECT {SAYING} FROM {theirs} {CITED} WHERE {condition} GROUP BY facts.id
+        HAVING total(author_id = ?1) OR EXISTS (SELECT 1 FROM subjects WHERE fact_id = facts.id AND member_id = ?1)""",
+        member_id,
+    ):
+        sayings[row[0]].append(Saying(*row))
+    entries = [
+        _Entry(note_id, topic_id or "", sayings[note_id], len(sayings[note_id]) ** 3 / (facts or 1))
+        for note_id, topic_id, facts in vault.db.rows(
+            f"""SELECT notes.id, topic_id, (SELECT count(*) FROM facts WHERE facts.note_id = notes.id)
+            FROM {theirs} LEFT JOIN topic_notes ON topic_notes.note_id = notes.id WHERE {condition} ORDER BY title""",
+            member_id,
+        )
+    ]
+    return sorted(entries, key=lambda entry: -entry.share)
+
+
+def _by_topic(entries: Sequence[_Entry]) -> list[_Entry]:
+    groups = defaultdict(list)
+    for entry in entries:
+        groups[entry.topic_id].append(entry)
+    loose = groups.pop("", [])
+    return [entry for group in (*sorted(groups.values(), key=len, reverse=True), loose) for entry in group]
+
+
+def _introduction(spell: Speller, member_id: str, homes: Sequence[str], entries: Sequence[_Entry]) -> str:
+    language, member = spell.vault.language, spell.members.get(member_id)
+    if member_id == COMMUNITY or member is None:
+        return NOBODY(language)
+    others = [alias for alias in member.aliases if name_key(alias) != name_key(member.name)]
+    aliases = COMMA(language).join(map(spell.text, others[:ALIASES]))
+    sentences = [(ALSO_KNOWN if aliases else NAME)(language, name=spell.text(member.name), aliases=aliases)]
+    if homes:
+        sentences.append(HOME(language, channels=COMMA(language).join(map(spell.text, homes))))
+    if days := [saying.day for entry in entries for saying in entry.sayings]:
+        notes = counted(language, len(entries), "note")
+        sentences.append(SHARE(language, notes=notes, first=min(days), last=max(days)))
+    if len(entries) > THEMES:
+        themes = listed(language, [spell.link(entry.note_id) for entry in entries[:THEMES]])
+        sentences.append(MAINLY(language, themes=themes))
+    return SPACE(language).join(sentences)
+
+
+def _listing(spell: Speller, member_id: str, entries: Sequence[_Entry], loose_heading: str) -> Iterator[str]:
+    for topic_id, group in groupby(entries, key=lambda entry: entry.topic_id):
+        yield from ("", f"## {topic_link(spell, topic_id) if topic_id else loose_heading}")
+        yield from (_line(spell, member_id, entry) for entry in group)
+
+
+def _line(spell: Speller, member_id: str, entry: _Entry) -> str:
+    own = (saying for saying in entry.sayings if saying.speaker_id == member_id)
+    best = most_telling(own) or most_telling(entry.sayings)
+    if best is None:
+        return f"- {spell.link(entry.note_id)}"
+    speaker = spell.members.get(best.speaker_id)
+    credit = f" — {spell.text(speaker.name)}" if speaker and speaker.id != member_id else ""
+    return f"- {spell.link(entry.note_id)}: {excerpt(spell, best.text, LINE_LENGTH)}{credit}"

@@ -1,20 +1,161 @@
 """The index: the entry from which every hub page is one hop away."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 
-from linker.drafts.hub import notes_of
+from linker.drafts.memory import DREAMS_ID, MEMORY_ID
+from linker.drafts.topic import topic_link
+from linker.drafts.wording import COMMA, counted, listed, section
 from linker.speller import Speller
 from vault.folder import Vault
 from vault.markdown.draft import RegionDraft
-from vault.pages import INDEX_ID
-from vault.text import Phrase
+from vault.pages import INDEX_ID, Page
+from vault.text import Phrase, shorten
 
+# An assistant reads the whole page, so its long parts have a size in bytes.
+MEMBER_BYTES = 9000
+TOPIC_BYTES = 3500
+RECENT_BYTES = 900
+RECENT_NOTES = 10
+MONTHS = 36
+
+UNNAMED = Phrase("this community", "このコミュニティ")
+OPENING = Phrase(
+    "What **{community}** has talked about and learned, from {first} to {last}.",
+    "**{community}** で話されたこと、分かったことの記録です（{first}〜{last}）。",
+)
+TOTALS = Phrase(
+    "{notes} with {facts}, drawn from {messages} by {members}. Every fact links to the message behind it.",
+    "{members}の{messages}から、{notes}・{facts}。どの事実にも、元の発言へのリンクがあります。",
+)
+EMPTY = Phrase("No messages have been imported yet.", "メッセージはまだ取り込まれていません。")
+TOPICS = Phrase("## Topics", "## トピック")
+RISING = Phrase(", rising", "、増加中")
+MORE_TOPICS = Phrase("- {count} more in `topics/`", "- ほか {count} 件は `topics/` に")
 MEMBERS = Phrase("## Members", "## メンバー")
+LATELY = Phrase("## Changed lately", "## 最近の更新")
+MEMORY = Phrase("## Memory", "## 記憶")
+MEMORY_LINE = Phrase("- {link}: what matters most now", "- {link}: いま特に大事なこと")
+DREAMS_LINE = Phrase("- {link}: how that was decided", "- {link}: それを選んだ経緯")
+TIMELINE = Phrase("## Timeline", "## タイムライン")
 
 
 def draft_index(vault: Vault, spell: Speller, _key: str) -> Iterator[tuple[str, RegionDraft]]:
-    lines = [MEMBERS(vault.language)]
-    for hub in sorted(vault.pages.of_kind("member"), key=lambda page: page.stem.casefold()):
-        themes = ", ".join(spell.link(note_id) for note_id in notes_of(vault, hub.id.partition(":")[2])[:3])
-        lines.append(f"- {spell.link(hub.id)}{': ' if themes else ''}{themes}")
+    language = vault.language
+    memory = [
+        phrase(language, link=spell.link(page_id))
+        for page_id, phrase in ((MEMORY_ID, MEMORY_LINE), (DREAMS_ID, DREAMS_LINE))
+        if spell.target(page_id)
+    ]
+    lines = [
+        *_opening(spell),
+        *section(TOPICS(language), _topics(spell)),
+        *section(MEMBERS(language), [*_members(spell)]),
+        *section(LATELY(language), _within(RECENT_BYTES, _lately(spell))),
+        *section(MEMORY(language), memory),
+        *section(TIMELINE(language), [*_months(spell)]),
+    ]
     yield INDEX_ID, RegionDraft({"id": INDEX_ID, "type": "index"}, "\n".join(lines))
+
+
+def hub_pages(vault: Vault) -> list[list[Page]]:
+    """Each member's hub with its continuations, by name."""
+    pages = sorted(vault.pages.of_kind("member"), key=lambda page: (_first_of(page), len(page.id), page.id))
+    hubs = [list(family) for _, family in groupby(pages, key=_first_of)]
+    return sorted(hubs, key=lambda family: family[0].stem.casefold())
+
+
+def community_name(spell: Speller) -> str:
+    sql = """SELECT guild_name FROM channels WHERE guild_name != '' AND source != 'assistant'
+        GROUP BY guild_name ORDER BY count(*) DESC, guild_name"""
+    return spell.text(shorten(spell.vault.db.value(sql) or UNNAMED(spell.vault.language), 100))
+
+
+def _first_of(page: Page) -> str:
+    return page.id.partition("/")[0]
+
+
+def _opening(spell: Speller) -> list[str]:
+    db, language = spell.vault.db, spell.vault.language
+    first, last = (db.value(f"SELECT {end}(day) FROM messages") for end in ("min", "max"))
+    if first is None:
+        return [EMPTY(language)]
+    tables = {
+        "note": "notes WHERE curator != 'own'",
+        "fact": "facts",
+        "message": "messages",
+        "member": "members WHERE NOT is_bot",
+    }
+    totals = {
+        f"{unit}s": counted(language, db.value(f"SELECT count(*) FROM {table}"), unit)
+        for unit, table in tables.items()
+    }
+    return [
+        OPENING(language, community=community_name(spell), first=first, last=last),
+        TOTALS(language, **totals),
+    ]
+
+
+def _topics(spell: Speller) -> list[str]:
+    language = spell.vault.language
+    topics = spell.vault.db.rows(
+        """SELECT topics.id, count(*), rising FROM topics JOIN topic_notes ON topic_id = topics.id
+        JOIN pages ON pages.id = 'topic:' || topics.id AND NOT deleted
+        GROUP BY topics.id ORDER BY count(*) DESC, name"""
+    )
+    lines = _within(
+        TOPIC_BYTES,
+        (
+            f"- {topic_link(spell, topic_id)} ({size}{RISING(language) if is_rising else ''})"
+            for topic_id, size, is_rising in topics
+        ),
+    )
+    left_out = len(topics) - len(lines)
+    return [*lines, MORE_TOPICS(language, count=left_out)] if left_out else lines
+
+
+def _members(spell: Speller) -> Iterator[str]:
+    """Every hub page is linked, whatever the size; themes share the room that is left."""
+    comma = COMMA(spell.vault.language)
+    themes = dict(spell.vault.db.rows("SELECT 'member:' || member_id, note_ids FROM hub_themes"))
+    heads = {
+        family[0].id: "- " + comma.join(spell.link(page.id) for page in family)
+        for family in hub_pages(spell.vault)
+    }
+    room = MEMBER_BYTES - sum(len(head.encode()) + 1 for head in heads.values())
+    for position, (hub_id, head) in enumerate(heads.items()):
+        links = (comma + spell.link(note_id) for note_id in json.loads(themes.get(hub_id, "[]")))
+        shown = "".join(_within(room // (len(heads) - position), links))
+        room -= len(shown.encode())
+        yield f"{head}: {shown.removeprefix(comma)}" if shown else head
+
+
+def _lately(spell: Speller) -> Iterator[str]:
+    rows = spell.vault.db.rows(
+        """SELECT note_id, day FROM messages CROSS JOIN evidence ON message_id = messages.id
+        CROSS JOIN facts ON facts.id = fact_id ORDER BY day DESC, sent_at DESC, note_id LIMIT 200"""
+    )
+    latest: dict[str, str] = {}
+    for note_id, day in rows:
+        latest.setdefault(note_id, day)
+    for day, notes in groupby(list(latest)[:RECENT_NOTES], key=latest.__getitem__):
+        yield f"- {day}: {listed(spell.vault.language, [*map(spell.link, notes)])}"
+
+
+def _months(spell: Speller) -> Iterator[str]:
+    """Only those already written: in the middle of a run, the timeline waits."""
+    pages = spell.vault.pages.select("kind = 'timeline' AND NOT deleted AND stamp IS NOT NULL ORDER BY id")
+    for year, months in groupby(pages[-MONTHS:], key=lambda page: page.id[-7:-3]):
+        yield f"- {year}: {' · '.join(spell.link(page.id, page.id[-2:]) for page in months)}"
+
+
+def _within(size: int, texts: Iterable[str]) -> list[str]:
+    """The first texts that fit in so many bytes."""
+    fitting = []
+    for text in texts:
+        size -= len(text.encode())
+        if size < 0:
+            break
+        fitting.append(text)
+    return fitting

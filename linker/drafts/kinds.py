@@ -2,9 +2,14 @@
 
 from collections.abc import Callable, Iterator
 
+from linker.drafts.dreams import draft_dreams
+from linker.drafts.guide import GUIDE_ID, draft_guide
 from linker.drafts.hub import draft_hub
 from linker.drafts.index import draft_index
 from linker.drafts.log import draft_log
+from linker.drafts.memory import DREAMS_ID, MEMORY_ID, draft_memory
+from linker.drafts.timeline import draft_timeline
+from linker.drafts.topic import draft_topic
 from linker.speller import Speller
 from vault.folder import Vault
 from vault.markdown.draft import RegionDraft
@@ -15,7 +20,19 @@ from vault.pages import INDEX_ID
 Drafter = Callable[[Vault, Speller, str], Iterator[tuple[str, RegionDraft]]]
 
 # In the order they are written: a page comes after those it links to.
-DRAFTERS: dict[str, Drafter] = {"log": draft_log, "member": draft_hub, "index": draft_index}
+DRAFTERS: dict[str, Drafter] = {
+    "log": draft_log,
+    "member": draft_hub,
+    "topic": draft_topic,
+    "timeline": draft_timeline,
+    "memory": draft_memory,
+    "dreams": draft_dreams,
+    "index": draft_index,
+    "guide": draft_guide,
+}
 
 # Pages that sum up the rest, by id, with their file names. They are drafted again after any change.
-OVERVIEWS = {INDEX_ID: "index"}
+OVERVIEWS = {INDEX_ID: "index", MEMORY_ID: "MEMORY", DREAMS_ID: "DREAMS", GUIDE_ID: "CLAUDE"}
+
+# Kinds that are written at the end of a run, not after every changeset.
+DEFERRED = {"timeline"}

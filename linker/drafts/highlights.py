@@ -1,0 +1,64 @@
+"""The one line that stands for a note on other pages."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from linker.speller import Speller
+from vault.text import one_line, shorten
+
+_ADDRESS = re.compile(r"https?://\S+")
+_CUT_WORD = re.compile(r" [!-~]{1,15}…$")
+
+# The speaker is whoever spoke last: where a fact answers a question, the question is cited too.
+SAYING = """facts.note_id, notes.title, facts.text, author_id, messages.id, day, max(sent_at), count(*),
+    superseded_by IS NULL"""
+CITED = """JOIN facts ON facts.note_id = notes.id JOIN evidence ON evidence.fact_id = facts.id
+    JOIN messages ON messages.id = evidence.message_id"""
+
+
+class Saying(NamedTuple):
+    """A fact, as the columns in SAYING give it when grouped by fact."""
+
+    note_id: str
+    title: str
+    text: str
+    speaker_id: str
+    message_id: str
+    day: str
+    sent_at: int
+    citations: int
+    is_current: bool
+
+
+def most_telling(sayings: Iterable[Saying]) -> Saying | None:
+    """A current fact that reads well alone: it names its subject early, fits a line, and is repeated or new."""
+
+    def merit(saying: Saying) -> tuple[object, ...]:
+        names_subject = saying.title.casefold() in saying.text[:40].casefold()
+        fits = 60 <= len(saying.text.encode()) <= 240
+        states = not any(mark in saying.text for mark in "?？")
+        return states + fits + names_subject, saying.citations > 2, saying.sent_at, saying.text
+
+    return max((saying for saying in sayings if saying.is_current), key=merit, default=None)
+
+
+def excerpt(spell: Speller, text: str, limit: int) -> str:
+    """Inert and short. An address that was cut would lead somewhere else, so long texts lose theirs."""
+    if len(text) > limit:
+        text = _ADDRESS.sub("🔗", text)
+    short = shorten(text, limit)
+    return spell.text(_CUT_WORD.sub("…", short) if short != one_line(text) else short)
+
+
+def note_line(spell: Speller, note_id: str, limit: int) -> str:
+    """A list item: the note, with its summary or else its most telling fact and who said that."""
+    db, link = spell.vault.db, spell.link(note_id)
+    is_disowned = db.is_buried("block", f"{note_id}:summary:")
+    if not is_disowned and (summary := db.value("SELECT summary FROM notes WHERE id = ?", note_id)):
+        return f"- {link}: {excerpt(spell, summary, limit)}"
+    rows = db.rows(f"SELECT {SAYING} FROM notes {CITED} WHERE notes.id = ? GROUP BY facts.id", note_id)
+    if best := most_telling(map(Saying._make, rows)):
+        source = f"{spell.member(best.speaker_id)}, {spell.message(best.message_id, best.day)}"
+        return f"- {link}: {excerpt(spell, best.text, limit)} — {source}"
+    return f"- {link}"
