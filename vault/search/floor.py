@@ -1,11 +1,60 @@
 """Whether a vault has anything on a query at all. Some text is always nearest, so rank alone cannot tell."""
 
-from vault.search.corpus import Mask
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from vault.search.corpus import Corpus, Mask
 from vault.search.meaning import Meaning
 from vault.search.signals import Matches
 
-FLOOR = 0.3
+FLOOR = 0.45
+
+# In log-odds, fitted to tuning queries with and without an answer, in vaults of 6 to 13,000 messages.
+_BASE = 3.25
+_CLOSENESS = 17.8
+_WORDS_HELD = 3.5
+_WORDS_KNOWN = 2.2
+_CHANCE = -4.7
+_NAMES_A_MEMBER = 1.5
 
 
-def confidence(words: Matches, meaning: Meaning, allowed: Mask) -> float:
-    return 1.0
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """The best that any one document of a corpus offers."""
+
+    documents: int
+    closeness: float
+    held: float
+    held_without_vector: float
+    known: float
+
+    @classmethod
+    def of(cls, corpus: Corpus, words: Matches, meaning: Meaning, allowed: Mask) -> "Evidence":
+        unembedded = allowed & (meaning.closeness == 0) & (corpus.vector_keys != 0)
+        return cls(
+            documents=int(np.count_nonzero(allowed)),
+            closeness=float((meaning.closeness * allowed).max()),
+            held=float((words.held * allowed).max()),
+            held_without_vector=float((words.held * unembedded).max()),
+            known=words.known,
+        )
+
+
+def confidence(evidence: Sequence[Evidence], *, names_a_member: bool) -> float:
+    """From 0 to 1."""
+    held = max(e.held for e in evidence)
+    # The closest of n unrelated texts gets closer as the root of log n.
+    chance = math.sqrt(math.log(sum(e.documents for e in evidence) + 2))
+    odds = (
+        _BASE
+        + _CLOSENESS * max(e.closeness for e in evidence)
+        + _WORDS_HELD * held
+        + _WORDS_KNOWN * max(e.known for e in evidence)
+        + _CHANCE * chance
+        + _NAMES_A_MEMBER * names_a_member
+    )
+    # Words alone suffice when one text has nearly all of them, or where there is nothing else to go by.
+    return min(max(1 / (1 + math.exp(-odds)), held**3, *(e.held_without_vector for e in evidence)), 1)

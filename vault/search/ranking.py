@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vault.search.corpus import Corpus, Mask, Places, Scores
-from vault.search.floor import confidence
+from vault.search.floor import Evidence
 from vault.search.log_view import LogView
 from vault.search.meaning import Meaning
 from vault.search.note_view import NoteView
@@ -23,7 +23,7 @@ class Ranking:
     words: Matches
     meaning: Meaning
     eligible: Mask  # allowed by the filters, and with something to do with the query
-    confidence: float
+    evidence: Evidence
 
     def scores(self) -> Scores:
         return np.where(self.eligible, combine(self.signals), -np.inf)
@@ -71,13 +71,11 @@ def _rank(
         signals["named"] = match(corpus, named, with_neighbours=False).held
     if query.periods:
         signals["date"] = from_messages(logs.timeliness(query.periods))
-    if not query.words:
-        eligible = (
-            allowed & (signals.get("named", np.float32(1)) > 0) & (signals.get("date", np.float32(1)) >= 1)
-        )
-        return Ranking(signals, words, meaning, eligible, 1.0)
-    eligible = allowed & ((words.in_reach > 0) | (fragments.held > 0.5) | (meaning.closeness > MIN_CLOSENESS))
-    return Ranking(signals, words, meaning, eligible, confidence(words, meaning, allowed))
+    if query.words:
+        related = (words.in_reach > 0) | (fragments.held > 0.5) | (meaning.closeness > MIN_CLOSENESS)
+    else:
+        related = (signals.get("named", np.float32(1)) > 0) & (signals.get("date", np.float32(1)) >= 1)
+    return Ranking(signals, words, meaning, allowed & related, Evidence.of(corpus, words, meaning, allowed))
 
 
 def best_places(scores: Scores, count: int) -> Places:

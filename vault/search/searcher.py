@@ -14,7 +14,7 @@ from vault.errors import InputError
 from vault.folder import Vault
 from vault.search.corpus import Mask, Scores
 from vault.search.filters import Filters, as_day
-from vault.search.floor import FLOOR
+from vault.search.floor import FLOOR, confidence
 from vault.search.hits import message_hit, note_hit
 from vault.search.indexing import with_store
 from vault.search.log_view import LogView
@@ -32,6 +32,8 @@ MAX_QUERY_CHARACTERS = 4000
 ODDS_PER_HALVING = 4.0  # a hit this many log-odds behind the best scores half as much
 MIN_SHARE_OF_BEST = 0.1
 
+_NOTHING = np.zeros(0, bool)
+
 
 @dataclass(frozen=True, slots=True)
 class _Request:
@@ -42,11 +44,14 @@ class _Request:
     filters: Filters
     min_score: float | None
 
+    @property
+    def searched(self) -> str:
+        return " or ".join(["notes"] * self.in_notes + ["messages"] * self.in_logs)
+
 
 @dataclass(frozen=True, slots=True)
 class _Candidate:
     odds: float
-    confidence: float
     hit: Callable[[float], Hit | None]  # given its score
 
 
@@ -86,47 +91,50 @@ class Searcher:
             return with_store(self.vault, partial(self._answer, request))
 
     def _answer(self, request: _Request, store: Store) -> SearchResult:
-        behind = self._views.catch_up(store, notes=request.in_notes)
-        warnings = behind + self._semantics.catch_up(store, notes=request.in_notes, logs=request.in_logs)
+        warnings = self._views.catch_up(store, notes=request.in_notes)
+        self._semantics.catch_up(store)
         with store.transaction(write=False):
-            candidates, reason = self._candidates(request, store)
-            hits = _hits(candidates, request)
-        warnings += self._semantics.warnings
-        if hits:
-            return SearchResult(hits, None, warnings)
-        if candidates and request.min_score:
-            reason = f"nothing scores {request.min_score:g} or more"
-        return SearchResult([], "; ".join([reason, *warnings]), warnings)
+            found = self._find(request, store)
+        warnings += self._semantics.warnings(store, notes=request.in_notes, logs=request.in_logs)
+        if isinstance(found, str):
+            return SearchResult([], "; ".join([found, *warnings]), warnings)
+        return SearchResult(found, None, warnings)
 
-    def _candidates(self, request: _Request, store: Store) -> tuple[list[_Candidate], str]:
-        """With the reason to give should none of them be good enough."""
+    def _find(self, request: _Request, store: Store) -> list[Hit] | str:
+        """Hits, or the reason why there are none."""
         logs = self._views.logs(store)
         notes = self._views.notes(store, logs) if request.in_notes else None
         messages = request.filters.messages(self.vault.archive, logs)
-        passages = request.filters.passages(notes, logs, messages) if notes else np.zeros(0, bool)
-        searched = " or ".join(["notes"] * request.in_notes + ["messages"] * request.in_logs)
-        if not (len(passages) or (request.in_logs and len(messages))):
-            return [], f"there are no {searched} to search"
-        if not (passages.any() or (request.in_logs and messages.any())):
-            return [], f"no {searched} pass the filters"
+        passages = request.filters.passages(notes, logs, messages) if notes else _NOTHING
+        messages = messages if request.in_logs else _NOTHING
+        if not (len(passages) or len(messages)):
+            return f"there are no {request.searched} to search"
+        if not (passages.any() or messages.any()):
+            return f"no {request.searched} pass the filters"
         query = read_query(request.text, self._views.members, store, logs)
         if not (query.words or query.names or query.periods):
-            return [], "the query has no words to search for"
+            return "the query has no words to search for"
         meaning_in = self._semantics.compare(query.text_to_embed)
-        candidates = []
+        candidates, evidence = [], []
         if notes and passages.any():
             ranking = rank_passages(store, notes, logs, query, meaning_in(notes.corpus), passages)
             candidates += self._note_candidates(request, store, notes, ranking)
-        if request.in_logs and messages.any():
+            evidence.append(ranking.evidence)
+        if messages.any():
             ranking = rank_messages(store, logs, query, meaning_in(logs.corpus), messages)
             candidates += self._message_candidates(request, logs, ranking)
-        narrowed = " that pass the filters" if request.filters.narrows else ""
-        return candidates, f"no {searched}{narrowed} are about this"
+            evidence.append(ranking.evidence)
+        sure = confidence(evidence, names_a_member=bool(query.names)) if query.words else 1
+        if hits := _hits(candidates, sure, request):
+            return hits
+        if candidates and request.min_score:
+            return f"nothing scores {request.min_score:g} or more"
+        return f"no {request.searched}{' that pass the filters' * request.filters.narrows} are about this"
 
     def _message_candidates(self, request: _Request, logs: LogView, ranking: Ranking) -> list[_Candidate]:
         scores = ranking.scores()
         return [
-            _Candidate(scores[place], ranking.confidence, partial(message_hit, self.vault, logs, place))
+            _Candidate(scores[place], partial(message_hit, self.vault, logs, place))
             for place in best_places(scores, request.k).tolist()
         ]
 
@@ -140,7 +148,7 @@ class Searcher:
         facts_only = request.filters.channel_ids is not None
         hit = partial(note_hit, self.vault, store, notes, scores, facts_only=facts_only)
         return [
-            _Candidate(scores[place], ranking.confidence, partial(hit, place))
+            _Candidate(scores[place], partial(hit, place))
             for place in leading[best_places(scores[leading], request.k)].tolist()
         ]
 
@@ -168,17 +176,15 @@ def _check(query: str, scope: str, k: int, min_score: float | None) -> None:
         raise InputError(f"the least score is {min_score}, and scores lie between 0 and 1")
 
 
-def _hits(candidates: list[_Candidate], request: _Request) -> list[Hit]:
-    """The best hit scores how sure we are that the vault has anything on the query; the rest, a share of that."""
-    if not candidates:
-        return []
-    best, confidence = max(c.odds for c in candidates), max(c.confidence for c in candidates)
+def _hits(candidates: list[_Candidate], sure: float, request: _Request) -> list[Hit]:
+    """The best hit scores how sure it is that the vault has anything on the query; the rest, a share of that."""
     least = request.min_score
     if least is None:
-        least = confidence * MIN_SHARE_OF_BEST if confidence >= FLOOR else math.inf
+        least = sure * MIN_SHARE_OF_BEST if sure >= FLOOR else math.inf
+    ranked = sorted(candidates, key=lambda candidate: -candidate.odds)[: request.k]
     hits = []
-    for candidate in sorted(candidates, key=lambda c: -c.odds)[: request.k]:
-        score = round(confidence * 0.5 ** (float(best - candidate.odds) / ODDS_PER_HALVING), 4)
+    for candidate in ranked:
+        score = round(sure * 0.5 ** (float(ranked[0].odds - candidate.odds) / ODDS_PER_HALVING), 4)
         if score >= least and (hit := candidate.hit(score)):
             hits.append(hit)
     return hits

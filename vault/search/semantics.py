@@ -31,20 +31,20 @@ class Semantics:
         self._slots: dict[str, tuple[Corpus, StoredVectors, Places]] = {}
         self._failure, self._retry_at = "", 0.0
 
-    def catch_up(self, store: Store, *, notes: bool, logs: bool) -> list[str]:
-        """Embeds a short backlog, unless somebody else is doing so, and loads what is new. Returns warnings."""
+    def catch_up(self, store: Store) -> None:
+        """Embeds a short backlog, unless somebody else is doing so, and loads what is new."""
         if time.monotonic() >= self._retry_at:
             self._failure = ""
             try:
                 self._embed_and_load(store)
             except EvergreenError as error:
                 self._fail(error)
+
+    def warnings(self, store: Store, *, notes: bool, logs: bool) -> list[str]:
         if self._failure:
-            return []
-        state = self._vectors.state
-        waiting = notes * state.passages_waiting(store) + logs * state.messages_waiting(self.vault)
-        warnings = []
-        if waiting:
+            return [f"searched by keyword only: {self._failure}"]
+        state, warnings = self._vectors.state, []
+        if waiting := notes * state.passages_waiting(store) + logs * state.messages_waiting(self.vault):
             warnings.append(
                 f"{waiting:,} texts have no vectors yet and were searched by keyword only; "
                 "`evergreen build` embeds them"
@@ -52,10 +52,6 @@ class Semantics:
         if logs and not self.vault.settings.search.log_vectors:
             warnings.append("search.log_vectors is off, so messages were searched by keyword only")
         return warnings
-
-    @property
-    def warnings(self) -> list[str]:
-        return [f"searched by keyword only: {self._failure}"] if self._failure else []
 
     def _fail(self, error: Exception) -> None:
         self._failure, self._retry_at = str(error), time.monotonic() + SECONDS_BEFORE_RETRY

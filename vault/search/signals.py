@@ -11,22 +11,22 @@ from vault.search.meaning import Meaning
 
 Signals = dict[str, Scores]
 
-# Log-odds, fitted on the benchmarks' tuning halves. The last four are judgement.
+# In log-odds, fitted by likelihood to the benchmarks' tuning queries.
 WEIGHTS = {
-    "words": 3.0,
-    "fragments": 29.0,
-    "words_nearby": 2.3,
-    "words_borrowed": 11.0,
+    "words": 2.4,
+    "fragments": 28.0,
+    "words_nearby": 5.6,
+    "words_borrowed": 9.7,
     "words_in_reach": 2.3,
-    "meaning": 0.2,
-    "meaning_alone": 1.0,
-    "meaning_nearby": 0.3,
-    "meaning_of_group": 0.5,
-    "speaker": 2.5,
-    "named": 1.0,
-    "date": 5.7,
+    "meaning": 1.0,
+    "meaning_nearby": 0.1,
+    "meaning_of_group": 0.85,
+    "speaker": 2.6,
+    "date": 5.4,
     "substance": 0.6,
-    "asks": -0.4,
+    "asks": -0.25,
+    # No benchmark has these, so they are judgement.
+    "named": 1.0,
     "automatic": -1.5,
     "superseded": -3.0,
     "note": 1.5,
@@ -81,17 +81,17 @@ def content_signals(corpus: Corpus, words: Matches, fragments: Matches, meaning:
     """Shares are squared: most of a query is strong evidence, and one word of it is usually chance."""
     dependence = 1 / (1 + corpus.substance / _STANDS_ALONE)
     standing_out = np.maximum(meaning.standing, 0)
+    # When no text has the query's words, it is worded differently from its answer, and meaning must decide.
+    need_for_meaning = 1 - 0.75 * words.held.max()
     return {
         "words": words.held**2,
         "fragments": fragments.own**2,
-        "words_nearby": words.nearby * words.weight,
+        "words_nearby": words.nearby * words.weight * words.in_reach.max(),
         "words_borrowed": (words.nearby - words.own) * words.nearby * dependence,
         "words_in_reach": words.in_reach**2,
-        "meaning": meaning.standing,
-        # When no text has the query's words, the query is worded differently, and meaning must decide.
-        "meaning_alone": meaning.standing * (1 - words.held.max()),
+        "meaning": meaning.standing * need_for_meaning,
         "meaning_nearby": corpus.lent(standing_out, _AROUND) if corpus.in_sequence else standing_out,
-        "meaning_of_group": corpus.best_in_group(standing_out),
+        "meaning_of_group": corpus.best_in_group(standing_out) * need_for_meaning,
         "substance": np.log(np.clip(corpus.substance, 5, 250)),
     }
 

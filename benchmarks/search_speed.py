@@ -1,0 +1,62 @@
+"""Timing `search` on a generated community, warm and cold. `benchmarks.recall` runs it."""
+
+import random
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median, quantiles
+
+from benchmarks.generate import write_community
+from benchmarks.plain_bm25 import PlainBM25
+from builder.commands.build import build
+from vault.folder import Vault
+from vault.search.searcher import Searcher
+
+QUERIES = 200
+COLD_RUNS = 3
+
+
+def sample_queries(texts: list[str]) -> list[str]:
+    """The beginnings of messages, from a word or two up to a long question."""
+    chance = random.Random(0)
+    chosen = chance.sample([text for text in texts if len(text) >= 30], QUERIES)
+    return [text[: chance.randint(10, 80) if text.isascii() else chance.randint(4, 35)] for text in chosen]
+
+
+def print_times(label: str, search: Callable[[str], object], queries: list[str]) -> None:
+    search(queries[0])
+    milliseconds, processor = [], time.process_time()
+    for query in queries:
+        started = time.perf_counter()
+        search(query)
+        milliseconds.append((time.perf_counter() - started) * 1000)
+    processor = (time.process_time() - processor) * 1000 / len(queries)
+    print(
+        f"  {label:<22} median {median(milliseconds):.0f} ms  p95 {quantiles(milliseconds, n=20)[-1]:.0f} ms"
+        f"  mean CPU {processor:.0f} ms",
+        flush=True,
+    )
+
+
+def cold_seconds(root: Path, query: str) -> float:
+    started = time.perf_counter()
+    command = [sys.executable, "-m", "builder.cli", "search", "--vault", str(root), "--json", "--", query]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - started
+
+
+def report_speed(work: Path, messages: int) -> None:
+    exports, root = work / f"exports-{messages}", work / f"generated-{messages}"
+    if not exports.exists():
+        write_community(exports, messages, 0)
+    build([exports], vault=root, curator="offline")
+    with Vault.open(root) as vault:
+        texts = {message.id: message.body for message in vault.archive.select("1")}
+        queries, searcher, bm25 = sample_queries(list(texts.values())), Searcher(vault), PlainBM25(texts)
+        print(f"Search of {len(texts):,} generated messages and {len(vault.notes.ids()):,} notes")
+        print_times("warm, notes and logs", searcher.search, queries)
+        print_times("warm, logs", lambda query: searcher.search(query, scope="logs"), queries)
+        print_times("warm, BM25", lambda query: bm25.best(query, 10), queries)
+    print(f"  {'cold':<22} median {median(cold_seconds(root, query) for query in queries[:COLD_RUNS]):.1f} s")
