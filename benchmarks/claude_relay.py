@@ -23,7 +23,7 @@ PATIENCE = 3600  # seconds
 
 def readable(request: dict) -> str:
     parts = ["======== SYSTEM", request["system"][0]["text"], "======== TOOLS"]
-    parts += [json.dumps(tool, ensure_ascii=False) for tool in request["tools"]]
+    parts += [json.dumps(tool, ensure_ascii=False) for tool in request.get("tools", [])]
     for message in request["messages"]:
         parts.append(f"======== {message['role'].upper()}")
         for block in blocks_of(message):

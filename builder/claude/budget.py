@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from builder.claude.errors import BudgetSpent
 from builder.claude.prices import Price, Usage
 from builder.claude.spend import record_spend, spent_today
+from vault.errors import InputError
 from vault.folder import Vault
 
 SHORTEST_USEFUL_REPLY = 1500  # tokens
@@ -15,6 +16,8 @@ SHORTEST_USEFUL_REPLY = 1500  # tokens
 
 class Budget:
     def __init__(self, vault: Vault, purpose: str, limit: float | None) -> None:
+        if limit is not None and not limit >= 0:
+            raise InputError(f"a budget is a number of dollars, 0 or more, not {limit}")
         self.vault = vault
         self.purpose = purpose
         self.limit = limit

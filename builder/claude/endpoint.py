@@ -6,6 +6,7 @@ from time import monotonic, sleep
 from typing import Any
 
 import anthropic
+import httpx2
 from pydantic import ValidationError
 
 from builder.claude.errors import BadReply, EndpointDown
@@ -19,7 +20,6 @@ FIRST_WAIT = 0.5  # seconds; doubles with each try
 LONGEST_WAIT = 120
 REST_WHEN_DOWN = 60
 CONNECT_TIMEOUT = 10
-REJECTIONS_THAT_STOP = 5  # in a row: by then the fault lies with the settings or the account, not the chat
 
 
 class Endpoint:
@@ -27,20 +27,12 @@ class Endpoint:
         self.settings = settings
         self.price = price_of(settings)
         self._key_name = key_name
-        # Given a key, the SDK looks for no other, so Anthropic's cannot reach the second endpoint.
-        key = os.environ.get(key_name, "").strip() or "none"
-        if not (key.isascii() and key.isprintable()):
-            raise InputError(f"{key_name} holds characters that no key has")
-        self._sdk = anthropic.Anthropic(
-            api_key=key,
-            base_url=settings.base_url,
-            timeout=anthropic.Timeout(settings.timeout, connect=min(settings.timeout, CONNECT_TIMEOUT)),
-            max_retries=0,  # the SDK would obey a Retry-After of days, and each thread would wait alone
-            default_headers=_without_custom_headers(key) if is_fallback else None,
-        )
+        try:
+            self._sdk = _connect(settings, key_name, is_fallback)
+        except httpx2.InvalidURL as error:
+            raise InputError(f"base_url is not an address: {error}") from error
         self._quiet_until = self._down_until = 0.0
         self._last_fault = ""
-        self._rejections = 0
 
     @property
     def host(self) -> str:
@@ -73,7 +65,6 @@ class Endpoint:
         if self.settings.effort != "unset":
             request = {**request, "output_config": {"effort": self.settings.effort}}
         response = self._sdk.messages.with_raw_response.create(model=self.settings.model, **request)
-        self._rejections = 0
         try:
             return Reply.model_validate_json(response.read())
         except ValidationError as error:
@@ -90,10 +81,21 @@ class Endpoint:
         if status == 404:
             model = self.settings.model
             raise InputError(f"{self.host} has no model {model!r}; check model and base_url ({fault})")
-        self._rejections += 1
-        if self._rejections >= REJECTIONS_THAT_STOP:
-            raise InputError(f"{self.host} rejects every request ({fault})")
         raise BadReply(f"{self.host} rejected the request ({fault})")
+
+
+def _connect(settings: EndpointSettings, key_name: str, is_fallback: bool) -> anthropic.Anthropic:
+    # Given a key, the SDK looks for no other, so Anthropic's cannot reach the second endpoint.
+    key = os.environ.get(key_name, "").strip() or "none"
+    if not (key.isascii() and key.isprintable()):
+        raise InputError(f"{key_name} holds characters that no key has")
+    return anthropic.Anthropic(
+        api_key=key,
+        base_url=settings.base_url,
+        timeout=anthropic.Timeout(settings.timeout, connect=min(settings.timeout, CONNECT_TIMEOUT)),
+        max_retries=0,  # the SDK would obey a Retry-After of days, and each thread would wait alone
+        default_headers=_without_custom_headers(key) if is_fallback else None,
+    )
 
 
 def _describe(error: anthropic.APIStatusError) -> str:

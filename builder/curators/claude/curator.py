@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from builder.claude import BadReply, BudgetSpent, Claude, EndpointDown
+from builder.claude import BadReply, BudgetSpent, Claude, Ending, EndpointDown
 from builder.conversations import Conversation
 from builder.curators.base import CurationFailed, CurationPaused
 from builder.curators.claude.packing import failed_before, pack
@@ -12,6 +12,7 @@ from builder.desk import Desk
 from vault.folder import Vault
 
 REMINDER = "Nothing is saved until you call `write`. Call it now, even if only with an empty timeline."
+FAILURES_THAT_STOP = 5  # in a row: by then the fault lies with the model or the account, not the chat
 
 
 class ClaudeCurator:
@@ -20,7 +21,8 @@ class ClaudeCurator:
         self._vault = vault
         self._claude = Claude(vault, "curate", budget)
         self._system = load_prompt("curate")
-        self._failed_before = failed_before(vault)
+        self._failed_before: frozenset[int] = frozenset()
+        self._recent_failures: list[str] = []
 
     @property
     def dollars_spent(self) -> float | None:
@@ -34,19 +36,26 @@ class ClaudeCurator:
         return pack(conversations, self._vault.settings.claude.batch_tokens, self._failed_before)
 
     def curate(self, desk: Desk, batch: Sequence[Conversation]) -> None:
+        if len(failures := self._recent_failures) >= FAILURES_THAT_STOP:
+            raise CurationPaused(f"{len(failures)} requests in a row failed: {failures[-1]}")
         session = Session(desk, batch)
-        if not session.needs_reading:
-            session.commit()
-            return
         try:
-            ending = self._claude.run(self._system, session.start(), session.tools, reminder=REMINDER)
+            provisional = session.needs_reading and self._consult(session).provisional
         except BadReply as error:
+            # Old failures come first in every run, and must not keep new work from its turn.
+            if batch[0].id not in self._failed_before:
+                self._recent_failures.append(str(error))
             raise CurationFailed(str(error)) from error
         except (BudgetSpent, EndpointDown) as error:
             raise CurationPaused(str(error)) from error
-        if not (ending.finished or session.is_worth_keeping):
-            raise CurationFailed("the model wrote nothing that passed the check")
-        session.commit(provisional=ending.provisional)
+        session.commit(provisional=provisional)
 
     def finish(self, desk: Desk) -> None:
         """Every batch is complete in itself."""
+
+    def _consult(self, session: Session) -> Ending:
+        ending = self._claude.run(self._system, session.start(), session.tools, reminder=REMINDER)
+        if not (ending.finished or session.is_worth_keeping):
+            raise BadReply("the model wrote nothing that passed the check")
+        self._recent_failures = []
+        return ending

@@ -92,14 +92,12 @@ def test_a_bad_key_or_model_stops_at_once(vault, status, says):
         claude_at(vault, server, retries=3).write("s", "p")
 
 
-def test_a_server_that_rejects_everything_stops_the_run(vault):
-    with MessagesServer(lambda _: fault(400, "credit balance is too low")) as server:
-        claude = claude_at(vault, server)
-        for _ in range(endpoint.REJECTIONS_THAT_STOP - 1):
-            with pytest.raises(BadReply):
-                claude.write("s", "p")
-        with pytest.raises(InputError, match="credit balance"):
-            claude.write("s", "p")
+@pytest.mark.parametrize(
+    "wrong", [{"budget": float("nan")}, {"budget": -1}, {"base_url": "http://127.0.0.1:port"}]
+)
+def test_bad_arguments_are_named(vault, wrong):
+    with MessagesServer() as server, pytest.raises(InputError, match=next(iter(wrong))):
+        claude_at(vault, server, **wrong)
 
 
 @pytest.mark.parametrize(
@@ -110,6 +108,7 @@ def test_a_server_that_rejects_everything_stops_the_run(vault):
         Stop("model_context_window_exceeded", "The"),
         Stop("schema_enforcement_failed", call("finish")),
         Stop("end_turn"),
+        fault(400, "prompt is too long"),
         {"type": "tool_use", "name": "finish", "input": "{"},
         Raw(200, "<html>Welcome to the hotel's network</html>"),
         Raw(200, '{"content": null}'),

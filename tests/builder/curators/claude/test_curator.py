@@ -145,6 +145,15 @@ def test_failed_conversations_are_retried_alone(vault, chat):
     assert states(vault) == ["done", "failed"]
 
 
+def test_failures_in_a_row_stop_the_run_but_do_not_block_the_next(vault):
+    for day in range(1, 8):
+        say(vault, "Aiko", f"Day {day} of the rice trial", at=f"2025-03-0{day}T09:00")
+    run, _ = curate(vault, lambda _: fault(400, "credit balance is too low"), batch_tokens=1)
+    assert (run.failed, "credit balance" in run.paused) == (5, True)
+    run, _ = curate(vault, [fault(400)] * 5 + [write()])
+    assert (run.failed, run.curated) == (5, 2)
+
+
 def test_a_bad_key_stops_the_run_and_fails_nothing(vault, chat):
     with pytest.raises(InputError, match="refused the key"):
         curate(vault, [fault(401)])

@@ -1,0 +1,56 @@
+"""Requests, prompt characters and dollars per 1,000 messages in relayed runs, beside the dry run's estimate.
+
+    python -m benchmarks.claude_cost RELAY_FOLDER...
+
+Requests and characters are counted. Tokens are not: they come from `count_tokens`, as the dry run's do. A relay
+cannot see thinking either, so dollars are given without it and with the dry run's allowance for it.
+"""
+
+import json
+import sys
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from builder.claude.prices import Usage, price_of
+from builder.commands.build import DryRun, dry_run
+from builder.curators.claude.estimate import THINKING_TOKENS
+from tests.messages_server import dialogue_text, prefix_text
+from vault.folder import Vault
+from vault.settings import SETTINGS_FILE
+
+
+def plan(folder: Path, run: dict) -> DryRun:
+    with TemporaryDirectory() as scratch:
+        Path(scratch, SETTINGS_FILE).write_bytes((folder / "vault" / SETTINGS_FILE).read_bytes())
+        since = run["since"] and date.fromisoformat(run["since"])
+        return dry_run(run["exports"], vault=scratch, channel=run["channel"], since=since)
+
+
+def report(folder: Path) -> None:
+    run = json.loads((folder / "run.json").read_text(encoding="utf-8"))
+    requests = [exchange["request"] for exchange in run["exchanges"]]
+    characters = sum(len(prefix_text(request) + dialogue_text(request)) for request in requests)
+    with Vault.open(folder / "vault") as vault:
+        settings = vault.settings.claude
+        dollars, output = vault.db.rows("SELECT total(dollars), total(output_tokens) FROM spend")[0]
+        notes, facts = len(vault.notes.ids()), vault.db.value("SELECT count(*) FROM facts")
+    with_thinking = dollars + price_of(settings).of(
+        Usage(output=THINKING_TOKENS[settings.effort] * len(requests))
+    )
+    planned = plan(folder, run)
+    batches = sum(len(request["messages"]) == 1 for request in requests)
+    scale = 1000 / planned.messages
+    print(
+        f"{folder.name}: {planned.messages:,} messages, {planned.conversations} conversations, {batches} batches, "
+        f"{len(requests)} requests, {output:,.0f} output tokens, {notes} notes, {facts} facts\n"
+        f"  per 1,000 messages: {len(requests) * scale:.1f} requests, {characters * scale:,.0f} prompt characters, "
+        f"${dollars * scale:.2f}, or ${with_thinking * scale:.2f} with thinking\n"
+        f"  dry run: {planned.requests} requests ({planned.requests / len(requests) - 1:+.0%}), "
+        f"${planned.dollars:.2f} ({planned.dollars / with_thinking - 1:+.0%})"
+    )
+
+
+if __name__ == "__main__":
+    for argument in sys.argv[1:]:
+        report(Path(argument))
