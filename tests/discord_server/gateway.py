@@ -2,6 +2,7 @@
 
 import asyncio
 import copy
+from contextlib import suppress
 
 from aiohttp import web
 
@@ -85,8 +86,9 @@ class Gateway:
     async def _send(self, name, data):
         async with self.sending:
             self.events.append({"op": DISPATCH, "t": name, "d": data, "s": len(self.events) + 1})
-            if self.is_live and not self.socket.closed:
-                await self.socket.send_json(self.events[-1])
+            if self.is_live:
+                with suppress(ConnectionError):  # the bot was killed
+                    await self.socket.send_json(self.events[-1])
 
     def _call(self, coroutine):
         asyncio.run_coroutine_threadsafe(coroutine, self.loop).result(timeout=30)

@@ -173,7 +173,14 @@ class Rest:
     async def answer(self, request):
         body = await request.json()
         self.answers[request.match_info["token"]].append(body)
-        return reply({"id": self.community.snowflake(), "type": 20, "content": body.get("content", "")})
+        return reply(
+            {
+                "id": self.community.snowflake(),
+                "channel_id": "1",
+                "type": 20,
+                "content": body.get("content", ""),
+            }
+        )
 
     def _channel(self, request):
         return self.community.channels[request.match_info["channel"]]

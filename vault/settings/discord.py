@@ -6,10 +6,10 @@ from vault.settings.section import Section
 
 
 class DiscordSettings(Section):
-    servers: list[str] = []
+    servers: list[str] = Field(default_factory=list)
     """Servers to read, by name or id. Empty, it is every server that the bot is in."""
 
-    private_channels: list[str] = []
+    private_channels: list[str] = Field(default_factory=list)
     """Channels and private threads to take in although @everyone cannot see them. Names or ids; "*" is all."""
 
     recheck_days: float = Field(default=7, ge=0, le=36500)

@@ -1,41 +1,24 @@
 """Logging in as a bot, and saying what to do when that fails."""
 
-import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 import aiohttp
 import discord
 
+from builder.sources.live.token import PORTAL, TOKEN_VARIABLE
 from vault.errors import EvergreenError, InputError
 from vault.text import shorten
 
-TOKEN_VARIABLE = "DISCORD_TOKEN"
-PORTAL = "https://discord.com/developers/applications"
 LEAST_PERMISSIONS = discord.Permissions(view_channel=True, read_message_history=True)
 
 # What is left after discord.py's own retries.
 REQUEST_ERRORS = (discord.HTTPException, aiohttp.ClientError, TimeoutError, ConnectionError)
 
-SETUP_STEPS = f"""{TOKEN_VARIABLE} is not set. To set up a bot:
-  1. Open {PORTAL} and choose New Application.
-  2. Under Bot, turn on Message Content Intent.
-  3. Under Bot, choose Reset Token, and put the token in the environment as {TOKEN_VARIABLE}.
-  4. Run this command again: it prints the link that invites the bot to your server."""
-
 NO_CONTENT_INTENT = (
     "the bot lacks the Message Content intent, so Discord would send every message blank; "
     f"turn it on at {PORTAL} under Bot, Privileged Gateway Intents"
 )
-
-
-def bot_token() -> str:
-    token = os.environ.get(TOKEN_VARIABLE, "").strip()
-    if not token:
-        raise InputError(SETUP_STEPS)
-    if not (token.isascii() and token.isprintable()):
-        raise InputError(f"{TOKEN_VARIABLE} holds characters that no token has; copy it again from {PORTAL}")
-    return token
 
 
 @asynccontextmanager

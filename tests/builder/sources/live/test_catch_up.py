@@ -3,7 +3,7 @@ import pytest
 from builder.sources.exports import import_exports
 from builder.sources.live.catch_up import fetch
 from builder.sources.live.liveness import channel_report
-from builder.sources.live.session import bot_token
+from builder.sources.live.token import bot_token
 from tests.discord_server import community
 from tests.discord_server.community import GUILD, HISTORY, VIEW, ago
 from tests.discord_server.rest import TOKEN, rate_limit, refusal, reply

@@ -1,0 +1,64 @@
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from builder.cli.common import JsonOption, VaultOption, YesOption, ask_person, print_json, say
+from vault.progress import remark
+
+if TYPE_CHECKING:
+    from builder.forgetting.erasure import Removed
+
+# Lists, so that a repeated option is refused and not passed over in silence.
+_Once = list[str] | None
+
+
+def command(
+    member: Annotated[_Once, typer.Option(help="A member's name or id.")] = None,
+    channel: Annotated[_Once, typer.Option(help="A channel's name or id. Its threads go too.")] = None,
+    message: Annotated[_Once, typer.Option(help="A message's id or link.")] = None,
+    vault: VaultOption = None,
+    yes: YesOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Remove a member, channel or message for good, with all that came from it."""
+    from builder.commands.forget import forget
+
+    report = forget(
+        member=_only(member),
+        channel=_only(channel),
+        message=_only(message),
+        vault=vault,
+        yes=yes,
+        confirm=_confirm,
+    )
+    if as_json:
+        print_json(report)
+    elif report.done:
+        say(report.resumed or f"Removed {_describe(report.removed)}.")
+        for leftover in report.left:
+            say(f"Left: {leftover}")
+        say(f"Evergreen cannot remove {report.never_removed}.")
+    else:
+        say("Nothing was removed. To go ahead, add --yes.")
+    for problem in report.problems:
+        remark(f"problem: {problem}. It may still hold forgotten text: mend it, then run `evergreen forget`.")
+    if report.problems or not report.done:
+        raise typer.Exit(1)
+
+
+def _only(values: _Once) -> str | None:
+    if values and len(values) > 1:
+        raise typer.BadParameter("forget one member, channel or message at a time")
+    return values[0] if values else None
+
+
+def _confirm(preview: "Removed") -> bool:
+    remark(f"This removes {_describe(preview)}, and later imports will not bring them back.")
+    return ask_person("It cannot be undone. Go ahead?")
+
+
+def _describe(removed: "Removed") -> str:
+    return (
+        f"{removed.messages:,} messages, {removed.facts:,} facts, {removed.notes:,} notes, "
+        f"{removed.summaries:,} summaries and {removed.timeline_lines:,} timeline lines"
+    )

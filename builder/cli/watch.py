@@ -1,0 +1,46 @@
+import signal
+import threading
+from typing import TYPE_CHECKING
+
+from builder.cli.common import JsonOption, VaultOption, print_json, say
+from builder.cli.summary import dollars, print_problems
+from builder.cli.sync import BudgetOption, ConsentOption, CuratorOption, require_token
+from vault.progress import remark
+
+if TYPE_CHECKING:
+    from builder.update import UpdateReport
+
+
+def command(
+    vault: VaultOption = None,
+    curator: CuratorOption = None,
+    budget: BudgetOption = None,
+    yes: ConsentOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Follow Discord, turning each conversation into notes as it ends."""
+    stop = threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: stop.set())
+    require_token()
+    from builder.commands.watch import watch
+
+    watched = watch(vault=vault, curator=curator, budget=budget, yes=yes, stop=stop, on_update=_Log().write)
+    if as_json:
+        print_json(watched)
+    else:
+        say(f"Stopped after curating {watched.curated:,} conversations, cost {dollars(watched.dollars)}.")
+
+
+class _Log:
+    """Says what is wrong when it changes, and not at every round."""
+
+    def __init__(self) -> None:
+        self.trouble: object = None
+
+    def write(self, report: "UpdateReport") -> None:
+        if report.curated:
+            remark(f"Curated {report.curated:,} conversations; {report.changed_notes:,} notes changed.")
+        trouble = (report.warnings, report.problems, report.failed, report.paused)
+        if trouble != self.trouble:
+            self.trouble = trouble
+            print_problems(report)

@@ -1,0 +1,33 @@
+"""`sync`: read what is new on Discord, once, and curate it."""
+
+from dataclasses import dataclass
+
+from builder.sources.live.admission import Ask
+from builder.sources.live.catch_up import Fetched, fetch
+from builder.sources.live.token import bot_token
+from builder.update import Confirm, UpdateOptions, UpdateReport, update
+from vault.folder import Vault, VaultPath
+from vault.settings import CuratorName
+
+
+@dataclass(frozen=True)
+class SyncReport:
+    fetched: Fetched
+    update: UpdateReport
+
+
+def sync(
+    *,
+    vault: VaultPath = None,
+    curator: CuratorName | None = None,
+    budget: float | None = None,
+    yes: bool = False,
+    full: bool = False,
+    confirm: Confirm | None = None,
+    ask: Ask | None = None,
+) -> SyncReport:
+    """Makes the vault if need be. `ask` decides on private channels; `yes` never does."""
+    token = bot_token()
+    with Vault.create(vault) as opened:
+        fetched = fetch(opened, token, ask=ask, full=full)
+        return SyncReport(fetched, update(opened, UpdateOptions(curator, budget, yes), confirm))

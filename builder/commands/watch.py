@@ -1,0 +1,31 @@
+"""`watch`: follow Discord, and curate each conversation as it ends."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+
+from builder.sources.live.liveness import sole_watcher
+from builder.sources.live.token import bot_token
+from builder.sources.live.watcher import Watcher
+from builder.sources.live.worker import Watched, Worker
+from builder.update import UpdateOptions, UpdateReport
+from vault.folder import Vault, VaultPath
+from vault.settings import CuratorName
+
+
+def watch(
+    *,
+    vault: VaultPath = None,
+    curator: CuratorName | None = None,
+    budget: float | None = None,
+    yes: bool = False,
+    stop: threading.Event | None = None,
+    on_update: Callable[[UpdateReport], None] = lambda _: None,
+) -> Watched:
+    """Runs until `stop` is set, and then to the end of the batch under way. `budget` is for the whole run."""
+    token = bot_token()
+    options = UpdateOptions(curator, budget, yes, dream="daily", stop=stop or threading.Event())
+    with Vault.create(vault) as opened, sole_watcher(opened):
+        worker = Worker(opened, options, on_update)
+        asyncio.run(Watcher(opened, worker).watch(token))
+        return worker.watched
