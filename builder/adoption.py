@@ -39,6 +39,7 @@ def adopt_vault(vault: Vault) -> None:
             newer = [(message_id,) for message_id, _ in rows if message_id not in logged]
             vault.db.run_many("UPDATE messages SET conversation_id = NULL WHERE id = ?", newer)
         vault.db.run(
-            "UPDATE messages SET conversation_id = NULL WHERE conversation_id IN (SELECT id FROM conversations WHERE state != 'done')"
+            """UPDATE messages SET conversation_id = NULL
+            WHERE conversation_id IN (SELECT id FROM conversations WHERE state != 'done')"""
         )
         vault.db.run("DELETE FROM conversations WHERE state != 'done'")

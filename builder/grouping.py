@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from builder.backlog import named_channels
 from builder.sources.intake import Intake
 from vault.database import now_ms
 from vault.folder import Vault
@@ -20,18 +21,22 @@ MESSAGES_PER_READ = 20_000
 _UNGROUPED = "conversation_id IS NULL AND left_out IS NULL"
 
 
-def group_new_messages(vault: Vault, quiet_for: float = 0, longest_wait: float = 0) -> None:
+def group_new_messages(
+    vault: Vault, channels: Sequence[str] = (), quiet_for: float = 0, longest_wait: float = 0
+) -> None:
     """With `quiet_for` (seconds), a channel's newest run stays open until it is that quiet or has waited too long."""
     counts = dict(
         vault.db.rows(f"SELECT channel_id, count(*) FROM messages WHERE {_UNGROUPED} GROUP BY channel_id")
     )
-    channels = vault.archive.channels() if counts else {}
+    known = vault.archive.channels() if counts or channels else {}
+    counts = {key: counts[key] for key in sorted(named_channels(known, channels) & counts.keys())}
+    intake = Intake(vault)
     with progress("Finding conversations", sum(counts.values())) as advance:
         for channel_id in counts:
-            if Intake(vault).excludes(channels[channel_id]):
+            if intake.excludes(known[channel_id]):
                 _leave_out(vault, channel_id)
                 continue
-            for conversations in _closed_conversations(vault, channels[channel_id], quiet_for, longest_wait):
+            for conversations in _closed_conversations(vault, known[channel_id], quiet_for, longest_wait):
                 _store(vault, channel_id, conversations)
                 advance(sum(map(len, conversations)))
 
@@ -106,7 +111,8 @@ def _store(vault: Vault, channel_id: str, conversations: Sequence[Sequence[Messa
         for messages in conversations:
             started_at = messages[0].sent_at
             conversation_id = db.value(
-                "INSERT INTO conversations (channel_id, started_at, day, waiting_since) VALUES (?, ?, ?, ?) RETURNING id",
+                """INSERT INTO conversations (channel_id, started_at, day, waiting_since)
+                VALUES (?, ?, ?, ?) RETURNING id""",
                 *(channel_id, started_at, vault.archive.day(started_at), now_ms()),
             )
             # Another process may have grouped, edited or deleted some of them since they were read.

@@ -103,7 +103,7 @@ def catch_up_pages(vault: Vault) -> dict[str, str]:
 def waiting_work(vault: Vault, options: UpdateOptions) -> Backlog:
     """Only a model can improve on earlier work, so the offline curator leaves redoing alone."""
     is_claude = choose_curator(vault, options) == "claude"
-    group_new_messages(vault, options.quiet_for, options.longest_wait)
+    group_new_messages(vault, options.channel, options.quiet_for, options.longest_wait)
     if options.redo and is_claude:
         mark_for_redo(vault, options.channel, options.since)
     return Backlog(vault, options.channel, options.since, with_redo=is_claude)

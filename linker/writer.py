@@ -4,16 +4,18 @@ Hashes are staged in the archive, then the files are replaced, then the hashes a
 """
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from vault.errors import DamagedPage
 from vault.files import read_exactly, stamp, write_atomically
 from vault.folder import Vault
+from vault.inert import defuse
 from vault.markdown.document import Document, first_version
 from vault.markdown.draft import Draft, NoteDraft, RegionDraft
+from vault.markdown.properties import Value
 from vault.pages import Page
 
-_EMPTIED: dict[str, str | list[str]] = {"aliases": [], "tags": [], "members": []}
+_EMPTIED: dict[str, Value] = {"aliases": [], "tags": [], "members": []}
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,9 @@ class Writer:
     def _stage_text(self, page: Page, draft: Draft) -> None:
         before = read_exactly(self.vault.root / page.path) if page.stamp else None
         written, _ = self.vault.pages.hashes(page.id)
+        draft = replace(
+            draft, properties={name: _inert(name, value) for name, value in draft.properties.items()}
+        )
         if before is None:
             text, hashes = first_version(draft)
         else:
@@ -104,3 +109,9 @@ class Writer:
             return None
         path.unlink(missing_ok=True)
         return ""
+
+
+def _inert(name: str, value: Value) -> Value:
+    if name == "members":  # the one property that is meant to hold links
+        return value
+    return defuse(value) if isinstance(value, str) else [defuse(item) for item in value]

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 from vault.messages import Channel, Member, Message
+from vault.text import digest
 
 
 def say(vault, author, text, at="2025-03-04T09:00", channel="general", **fields):
@@ -12,9 +13,10 @@ def say(vault, author, text, at="2025-03-04T09:00", channel="general", **fields)
         channel = Channel(channel.lower(), channel, guild_id="1", guild_name="Lab")
     last = vault.db.value("SELECT seq FROM sqlite_sequence WHERE name = 'messages'") or 0
     fields.setdefault("id", str(1001 + last))
-    message = Message(channel_id=channel.id, author_id=author.lower(), sent_at=sent_at, text=text, **fields)
+    author_id = author.lower() if author.isalnum() else digest(author)
+    message = Message(channel_id=channel.id, author_id=author_id, sent_at=sent_at, text=text, **fields)
     with vault.writing(), vault.db.transaction():
         vault.archive.put_channel(channel, sent_at)
-        vault.archive.put_member(Member(author.lower(), author), sent_at)
+        vault.archive.put_member(Member(author_id, author), sent_at)
         vault.archive.put_messages([message], max(sent_at, message.edited_at))
     return message

@@ -1,6 +1,10 @@
 import pytest
+from hypothesis import settings
 
 from vault.folder import Vault
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)

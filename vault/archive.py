@@ -13,8 +13,11 @@ from vault.messages import Channel, Member, Message
 
 Stored = Literal["added", "edited", "known", "forgotten"]
 
+RESTORED = 0  # the `seen_at` of what came from a log, so that any real sighting replaces it
+
 _MESSAGE = "id, channel_id, author_id, sent_at, text, kind, reply_to, edited_at, extras"
 _CHANNEL = "id, name, source, parent_id, parent_name, guild_id, guild_name, topic"
+_CONVERSATION_OF = "SELECT conversation_id FROM messages WHERE id = ?"
 _LISTED = "(SELECT value FROM json_each(?))"
 
 
@@ -75,8 +78,7 @@ class Archive:
         return self.db.rows("SELECT n, seq, id FROM removed_messages WHERE n > ? ORDER BY n", n)
 
     def put_channel(self, channel: Channel, seen_at: int) -> None:
-        known = self.channel(channel.id)
-        if known == channel or self.is_forgotten(channel):
+        if self.is_forgotten(channel):
             return
         self.db.run(
             f"""INSERT INTO channels ({_CHANNEL}, seen_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
@@ -125,13 +127,18 @@ class Archive:
             elif stored and not _replaces(stored, content_hash, message.edited_at, seen_at):
                 counts["known"] += 1
             else:
-                counts["edited" if stored else "added"] += 1
+                # The real message that replaces one restored from a log is not news.
+                is_news = not stored or stored[2] != RESTORED
+                counts["added" if not stored else "edited" if is_news else "known"] += 1
+                conversation_id = None if is_news else self.db.value(_CONVERSATION_OF, message.id)
                 if stored:
                     self.remove([message.id])
                 known[message.id] = (content_hash, message.edited_at, seen_at)
-                fresh[message.id] = (*_row(message), seen_at, content_hash, self.day(message.sent_at))
+                day = self.day(message.sent_at)
+                fresh[message.id] = (*_row(message), conversation_id, seen_at, content_hash, day)
         self.db.run_many(
-            f"INSERT INTO messages ({_MESSAGE}, left_out, seen_at, hash, day) VALUES ({', '.join('?' * 13)})",
+            f"""INSERT INTO messages ({_MESSAGE}, left_out, conversation_id, seen_at, hash, day)
+            VALUES ({", ".join("?" * 14)})""",
             fresh.values(),
         )
         self.db.mark_stale({f"log:{row[-1]}" for row in fresh.values()})
@@ -170,8 +177,9 @@ class Archive:
 
 def _replaces(stored: Sequence[Any], content_hash: str, edited_at: int, seen_at: int) -> bool:
     stored_hash, *stored_version = stored
-    was_restored_from_log = stored_version[1] == 0
-    return [edited_at, seen_at] > stored_version and (content_hash != stored_hash or was_restored_from_log)
+    return [edited_at, seen_at] > stored_version and (
+        content_hash != stored_hash or stored_version[1] == RESTORED
+    )
 
 
 def _member(row: Sequence[Any]) -> Member:

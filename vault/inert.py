@@ -8,7 +8,7 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u
 # Templater and some link scanners read rendered text, where escapes are gone, so these pairs are split.
 _LIVE_PAIR = re.compile(r"(?<=<)(?=%)|(?<=\[)(?=\[)")
 # Plain code spans and addresses read better unescaped. Dataview runs spans that start with = or $=.
-_HARMLESS = r"(?<!`)`(?![\s=$])(?:(?!%%|<!|::)[^`\n\[^\\])+`(?!`)|https?://(?:(?!%%)[\w./:?&=%#+~@,;!-])+"
+_HARMLESS = r"(?<!`)`(?![\s=$])(?:(?!%%|<!|::)[^`\n\[^\\])+`(?!`)|https?://(?:(?!%%|::)[\w./:?&=%#+~@,;!-])+"
 _ACTIVE = r"[\\`*\[\]<^$]|#(?=\S)|%(?=%)|(?<=%)%|=(?==)|~(?=~)|(?<=:):|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])"
 _INLINE = re.compile(f"({_HARMLESS})|{_ACTIVE}")
 _BLOCK_OPENER = re.compile(r"^([ \t]*)(?=[-+>#=|:~])|^([ \t]*\d+)(?=[.)](?:\s|$))", re.MULTILINE)
@@ -18,6 +18,11 @@ _ESCAPED = re.compile(rf"({_HARMLESS})|\\([!-/:-@\[-`{{-~])")
 def printable(text: str) -> str:
     """Text without the control characters that terminals and editors act on."""
     return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def defuse(text: str) -> str:
+    """For a property's value, where Markdown escapes would show but links and templates still work."""
+    return _LIVE_PAIR.sub(_BREAK, printable(text)).replace("](", f"]{_BREAK}(")
 
 
 def escape_inline(text: str) -> str:

@@ -116,8 +116,8 @@ class Ledger:
 
     def remove_if_empty(self, note_id: str) -> None:
         """No stubs: a note without facts goes, unless a person has worked on it."""
-        sql = "SELECT 1 FROM notes WHERE id = ?1 AND NOT touched AND NOT EXISTS (SELECT 1 FROM facts WHERE note_id = ?1)"
-        if self.db.value(sql, note_id):
+        is_untouched = self.db.value("SELECT NOT touched FROM notes WHERE id = ?", note_id)
+        if is_untouched and not self.db.value("SELECT 1 FROM facts WHERE note_id = ? LIMIT 1", note_id):
             self.remove_note(note_id)
 
     def mark_timeline_stale(self, fact: Fact) -> None:

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from vault.archive import Archive
 from vault.inert import escape, escape_inline, printable, unescape
 from vault.messages import Channel, Kind, Member, Message
-from vault.text import one_line
+from vault.text import digest, one_line
 
 _HEADING = re.compile(r"## (.*) <!-- (discord|csv|slack|assistant) ([\w-]*)/([\w-]*)/([\w-]+) -->\s*")
 _ENTRY = re.compile(
@@ -54,7 +54,7 @@ def read_log(text: str, day: str, timezone: ZoneInfo) -> Iterator[tuple[Channel,
             channel = Channel(channel_id, name, source, parent_id or None, parent, guild_id or None)  # type: ignore[arg-type]
         elif channel and (entry := _ENTRY.fullmatch(block)):
             time, name, kind, body, message_id = entry.groups()
-            author = Member(f"name-{unescape(name)}", unescape(name), is_bot=kind == "bot")
+            author = Member(f"name-{digest(name)}", unescape(name), is_bot=kind == "bot")
             minute = datetime.fromisoformat(f"{day}T{time}").replace(tzinfo=timezone)
             lines = ["" if line.strip() == _BLANK else line for line in body.rstrip().split("\n  ")]
             sent_at = int(minute.timestamp()) * 1000 + position

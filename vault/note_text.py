@@ -10,7 +10,7 @@ from vault.markdown.properties import as_list, read_leniently
 WIKILINK = re.compile(r"(?<!\\)\[\[([^\[\]\n]+)\]\]")
 
 _FACT = re.compile(r"\s*[-*+] (.*) \^(f[0-9a-f]{6})\s*")
-_CITED = re.compile(r"(.*) — (\[\[[^\]]*\]\]|[^\[]*?), ((?:\[\[[^\]]*#\^m|\d{4}-\d\d-\d\d).*)")
+_CITED = re.compile(r"(.*) — (\[\[[^\]]*\]\]|(?:\\.|[^\[\\])*?), ((?:\[\[[^\]]*#\^m|\d{4}-\d\d-\d\d).*)")
 _MESSAGE_ID = re.compile(r"#\^m([A-Za-z0-9-]+)")
 
 

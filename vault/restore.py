@@ -5,6 +5,7 @@ import weakref
 from pathlib import Path
 from shutil import rmtree
 
+from vault.archive import RESTORED
 from vault.database import Database
 from vault.errors import InputError
 from vault.files import walk
@@ -13,8 +14,6 @@ from vault.logs import read_log
 from vault.markdown.properties import read_leniently
 from vault.messages import Member, Message
 from vault.settings import load_settings
-
-RESTORED = 0  # the `seen_at` of what came from a log, so that any real sighting replaces it
 
 
 class VaultCopy(Vault):

@@ -43,7 +43,7 @@ def _lines(report: "Status") -> Iterator[str]:
     from builder.sources.live.liveness import describe_channels
 
     def last(stage: str) -> str:
-        return f"last {report.last_success[stage] or 'never'}"
+        return f"last success: {report.last_success[stage] or 'none'}"
 
     def counted(counts: dict[str, int]) -> str:
         return ", ".join(f"{count:,} {what.replace('_', ' ')}" for what, count in counts.items()) or "nothing"
@@ -60,7 +60,7 @@ def _lines(report: "Status") -> Iterator[str]:
     yield f"Failed    {report.failed:,} conversations"
     yield from (f"          #{f['channel']} {f['day']}: {f['cause']}" for f in report.failures)
     yield f"Indexed   {counted(report.index)}, {last('indexed')}"
-    yield f"Dreamed   {last('dreamed')}"
+    yield f"Dreamed   {report.last_success['dreamed'] or 'never'}"
     yield f"Spent     {dollars(report.spend['dollars'])} on {report.spend['requests']:,} requests"
     yield f"Watcher   {'running' if report.watcher_alive else 'not running'}"
     if report.channels:

@@ -48,7 +48,8 @@ def print_update(report: "UpdateReport") -> None:
     if report.curated:
         cost = f", cost {dollars(report.dollars)}" if report.curator == "claude" else ""
         say(
-            f"Curated {report.curated:,} conversations ({report.curator}{cost}); {report.changed_notes:,} notes changed."
+            f"Curated {report.curated:,} conversations ({report.curator}{cost}); "
+            f"{report.changed_notes:,} notes changed."
         )
     elif report.is_complete:
         say("No new conversations were curated.")

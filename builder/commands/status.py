@@ -67,8 +67,8 @@ def status(*, vault: VaultPath = None) -> Status:
 
 
 def _messages_in(vault: Vault, states: str) -> int:
-    sql = f"SELECT count(*) FROM messages WHERE conversation_id IN (SELECT id FROM conversations WHERE state IN ({states}))"
-    return int(vault.db.value(sql))
+    conversations = f"SELECT id FROM conversations WHERE state IN ({states})"
+    return int(vault.db.value(f"SELECT count(*) FROM messages WHERE conversation_id IN ({conversations})"))
 
 
 def _links(vault: Vault) -> int:

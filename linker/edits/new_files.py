@@ -71,6 +71,7 @@ def _make_room(vault: Vault, path: str) -> None:
 def _region_hashes(document: Document) -> Hashes:
     hashes = {fingerprint(block): fingerprint(block) for block in document.body.blocks() if block.strip()}
     for name in ("id", "type", "name"):
-        hashes |= {PROPERTY + name: property_hash(name, v) for v in as_list(document.properties.get(name))}
+        if isinstance(value := document.properties.get(name), str):
+            hashes[PROPERTY + name] = property_hash(name, value)
     aliases = as_list(document.properties.get("aliases"))
     return hashes | {item_key("aliases", alias): property_hash("aliases", alias) for alias in aliases}
