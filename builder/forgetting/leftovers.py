@@ -28,11 +28,12 @@ def leftovers(vault: Vault, message_ids: frozenset[str], names: re.Pattern[str])
 
 
 def _files_referring(vault: Vault, message_ids: frozenset[str], names: re.Pattern[str]) -> Iterator[str]:
-    logs = {page.path for page in vault.pages.of_kind("log")}
+    # These show other people's messages, which are counted apart.
+    quoting = {page.path for kind in ("log", "timeline") for page in vault.pages.of_kind(kind)}
     for path in sorted(_text_files(vault.root)):
         text = path.read_text(encoding="utf-8", errors="replace")
         relative = path.relative_to(vault.root).as_posix()
-        is_named = relative not in logs and names.search(f"{path.stem}\n{text}")
+        is_named = relative not in quoting and names.search(f"{path.stem}\n{text}")
         if is_named or not message_ids.isdisjoint(_CITATION.findall(text)):
             yield relative
 

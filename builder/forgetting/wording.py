@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from builder.evidence import _drop_name, _drop_summary
+from builder.evidence import drop_name, drop_summary
 from builder.forgetting.selection import LISTED, listed
 from linker.edits.notes import wording_key
 from vault.folder import Vault
@@ -69,6 +69,7 @@ class Wording:
             self.vault.db.run("UPDATE facts SET text = ? WHERE id = ?", others[0].quote, fact.id)
             links = [link for link in fact.links if link.label in others[0].quote]
             self.vault.notes.set_links(fact.note_id, fact.id, links)
+            self.vault.notes.mark_timeline_stale(fact)
         self.vault.db.mark_stale([fact.note_id])
         return True
 
@@ -92,7 +93,7 @@ class Wording:
 
         links_member = any(link.target_id == f"member:{self.member_id}" for link in note.summary_links)
         if lost or links_member or is_tainted("summary", note.summary):
-            _drop_summary(self.vault, note.id)
+            drop_summary(self.vault, note.id)
         for link in note.related:
             if is_tainted(f"related:{link.target_id}", link.label):
                 sql = "UPDATE links SET label = '' WHERE note_id = ? AND block = 'related' AND target_id = ?"
@@ -120,7 +121,7 @@ class Wording:
                 self.vault.db.run(
                     "DELETE FROM origins WHERE note_id = ? AND part = ?", note.id, f"name:{key}"
                 )
-                _drop_name(self.vault, self.vault.notes.get(note.id) or note, key)
+                drop_name(self.vault, self.vault.notes.get(note.id) or note, key)
         tags = [tag for tag in note.tags if not only_they_said(tag)]
         self.vault.db.run(
             "UPDATE notes SET tags = ? WHERE id = ?", json.dumps(tags, ensure_ascii=False), note.id

@@ -8,6 +8,7 @@ from typing import Any
 
 import discord
 
+from builder.sources.cleaning import clean_channel
 from builder.sources.intake import Intake
 from builder.sources.live.admission import Admission, Ask
 from builder.sources.live.discovery import archived_threads, fetch_server
@@ -24,6 +25,7 @@ from builder.sources.live.session import (
 )
 from vault.errors import EvergreenError, InputError
 from vault.folder import Vault
+from vault.messages import Channel
 from vault.progress import Advance, progress
 
 CHANNELS_AT_ONCE = 4
@@ -145,19 +147,22 @@ class CatchUp:
         )
 
     def _verdicts_to_keep(self) -> list[Verdict]:
-        """Under the archive's names, which are redacted and lack what was forgotten."""
-        archive = self.vault.archive
-        known = archive.channels()
-        verdicts = [
-            replace(v, channel=replace(v.channel, name=key, parent_name=""))
-            if archive.is_forgotten(v.channel)
-            else replace(v, channel=known.get(key, v.channel))
-            for key, v in self.verdicts.items()
-        ]
+        known = self.vault.archive.channels()
+        verdicts = [replace(v, channel=self._fit_to_keep(v, known)) for v in self.verdicts.values()]
         for key in self.vault.db.column("SELECT channel_id FROM discord_cursors"):
             if key in known and key not in self.verdicts and not known[key].parent_id:
                 verdicts.append(Verdict(known[key], "unreadable", _OUT_OF_SIGHT))
         return verdicts
+
+    def _fit_to_keep(self, verdict: Verdict, known: dict[str, Channel]) -> Channel:
+        """A thread's name is somebody's words, so one outside the archive is kept only to be acted on."""
+        channel = verdict.channel
+        if channel.id in known:
+            return known[channel.id]
+        needs_name = not channel.parent_id or verdict.state in ("private", "unreadable")
+        name = channel.name if needs_name and not self.vault.archive.is_forgotten(channel) else channel.id
+        parent = known.get(channel.root_id)
+        return clean_channel(replace(channel, name=name, parent_name=parent.name if parent else ""))
 
 
 async def _together(jobs: Iterable[Coroutine[Any, Any, None]]) -> None:

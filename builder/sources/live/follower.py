@@ -77,9 +77,15 @@ class Follower:
         self.next_catch_up = asyncio.get_running_loop().call_later(seconds, self.catch_up)
 
     async def _store(self, message: discord.Message, seen_at: int) -> None:
-        # The gateway's cache holds no archived thread, and is replaced at each new session.
-        place = self.client.get_channel(message.channel.id) or await self.client.fetch_channel(
-            message.channel.id
-        )
-        if isinstance(place, Readable) and await self.admission.admits(place):
+        # The gateway's cache holds no archived thread, and is emptied at each new session.
+        channel_id = message.channel.id
+        try:
+            place = self.client.get_channel(channel_id) or await self.client.fetch_channel(channel_id)
+        except (discord.NotFound, discord.InvalidData):  # deleted since, or of a kind that discord.py lacks
+            return
+        if not isinstance(place, Readable):
+            return
+        if place.guild.unavailable:
+            self.catch_up()
+        elif await self.admission.admits(place):
             await self.recorder.store(place, [message], seen_at)

@@ -11,7 +11,7 @@ from builder.sources.intake import Intake
 from builder.sources.live.conversion import Person, as_member, as_message, mentioned_ids
 from builder.sources.live.places import Readable, as_channel
 from vault.folder import Vault
-from vault.messages import Channel, Member, Message
+from vault.messages import Member, Message
 
 
 class Recorder:
@@ -27,7 +27,7 @@ class Recorder:
         timezone = self.vault.archive.timezone
         messages = [as_message(each, place.guild, people, self.thread_names, timezone) for each in page]
         authors = [as_member(people[each.author.id]) for each in page]
-        self.counts.update(await asyncio.to_thread(self._put, as_channel(place), authors, messages, seen_at))
+        self.counts.update(await asyncio.to_thread(self._put, place, authors, messages, seen_at))
 
     async def delete(self, message_ids: Iterable[int]) -> None:
         self.counts.update(deleted=await asyncio.to_thread(self._delete, [str(key) for key in message_ids]))
@@ -53,8 +53,11 @@ class Recorder:
         return self._members[guild.id, user_id]
 
     def _put(
-        self, channel: Channel, authors: list[Member], messages: list[Message], seen_at: int
+        self, place: Readable, authors: list[Member], messages: list[Message], seen_at: int
     ) -> Counter[str]:
+        channel = as_channel(place)
+        if isinstance(place, discord.Thread) and self.vault.db.is_buried("member", str(place.owner_id)):
+            channel = replace(channel, name="thread")  # its name is a forgotten member's words
         known = {message.id: message for message in self.vault.archive.messages(m.id for m in messages)}
         kept = [_keep_wording(message, known.get(message.id)) for message in messages]
         return self.intake.store(channel, authors, kept, seen_at)
@@ -66,6 +69,6 @@ class Recorder:
 
 def _keep_wording(fresh: Message, known: Message | None) -> Message:
     """A mention reads differently once its member is renamed. That is no edit to curate again."""
-    if known is None or fresh.edited_at > known.edited_at:
+    if known is None or known.author_id != fresh.author_id or fresh.edited_at > known.edited_at:
         return fresh
     return replace(fresh, text=known.text, forwarded=known.forwarded, edited_at=known.edited_at)

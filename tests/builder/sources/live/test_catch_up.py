@@ -1,9 +1,11 @@
 import pytest
 
+from builder.commands.forget import forget
 from builder.sources.exports import import_exports
 from builder.sources.live.catch_up import fetch
 from builder.sources.live.liveness import channel_report
 from builder.sources.live.token import bot_token
+from tests.builder.forgetting.traces import files_holding
 from tests.discord_server import community
 from tests.discord_server.community import GUILD, HISTORY, VIEW, ago
 from tests.discord_server.rest import TOKEN, rate_limit, refusal, reply
@@ -204,6 +206,21 @@ def test_opting_in_later_brings_in_earlier_messages(vault, server, aiko, general
     set_sources(vault, only_members=["Aiko", "ben"])
     fetch(vault, TOKEN)
     assert texts(vault) == ["by Ben", "by Aiko"]
+
+
+def test_what_was_forgotten_is_not_read_in_again(vault, server, aiko, general):
+    ben, gossip = server.user("ben"), server.channel("gossip")
+    server.post(gossip, ben, "rumours")
+    server.post(server.thread(general, "my marimba", owner_id=aiko["id"]), aiko, "so loud")
+    fetch(vault, TOKEN)
+    forget(member="Aiko", vault=vault.root, yes=True)
+    forget(channel="gossip", vault=vault.root, yes=True)
+    server.post(server.thread(general, "my xylophone", owner_id=aiko["id"]), ben, "nice")
+
+    fetch(vault, TOKEN, full=True)
+
+    assert texts(vault) == ["nice"]
+    assert files_holding(vault.root, "Aiko", "marimba", "xylophone", "gossip", "rumours") == []
 
 
 def test_a_rename_is_no_edit_and_a_departed_member_keeps_a_name(vault, server, aiko, general):
