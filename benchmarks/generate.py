@@ -3,7 +3,7 @@
 Words are drawn by their real frequencies, and new subjects keep arriving as a community's do, so the
 vocabulary and the number of notes grow with the history. The sentences are grammatical and mean nothing.
 
-    python -m benchmarks.generate FOLDER 100000
+    python -m benchmarks.generate FOLDER MESSAGES [SKIP]
 """
 
 import json
@@ -192,4 +192,4 @@ def _message(number: int, time: datetime, author: int, name: str, text: str) -> 
 
 
 if __name__ == "__main__":
-    write_community(Path(sys.argv[1]), int(sys.argv[2]))
+    write_community(Path(sys.argv[1]), int(sys.argv[2]), skip=int([*sys.argv, 0][3]))

@@ -30,12 +30,19 @@ class Backlog:
     """A snapshot of what waits, oldest first. Messages are read only when a conversation's turn comes."""
 
     def __init__(
-        self, vault: Vault, channels: Sequence[str] = (), since: date | None = None, *, with_redo: bool = True
+        self,
+        vault: Vault,
+        channels: Sequence[str] = (),
+        since: date | None = None,
+        *,
+        with_redo: bool = True,
+        with_failed: bool = True,
     ) -> None:
         self.vault = vault
         rows = vault.db.rows(
             """SELECT id, channel_id, curator IS NOT NULL FROM conversations
-            WHERE state IN ('waiting', 'failed', 'redo') AND day >= ? ORDER BY started_at, channel_id""",
+            WHERE state IN ('waiting', 'redo', ?) AND day >= ? ORDER BY started_at, channel_id""",
+            "failed" if with_failed else "waiting",
             since.isoformat() if since else "",
         )
         self.channels = vault.archive.channels() if rows or channels else {}

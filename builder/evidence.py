@@ -20,9 +20,7 @@ def settle_evidence(vault: Vault) -> None:
         affected = {note_id for message_id in message_ids for note_id in _withdraw_quotes(vault, message_id)}
         for note_id in affected:
             vault.notes.remove_if_empty(note_id)
-        for message_id in message_ids:
-            if vault.archive.message(message_id) is None:
-                _withdraw_wording(vault, message_id)
+        _withdraw_wording(vault, [key for key in message_ids if vault.archive.message(key) is None])
         db.mark_stale(affected)
         db.run(
             """DELETE FROM conversations
@@ -51,20 +49,21 @@ def _withdraw_quotes(vault: Vault, message_id: str) -> set[str]:
 def _go_on_without(vault: Vault, fact: Fact, lost_quote: str) -> None:
     if not fact.citations:
         vault.notes.remove_fact(fact)
-        _drop_summary(vault, fact.note_id)
+        drop_summary(vault, fact.note_id)
     elif fact.curator == "offline" and not fact.edited and fold(lost_quote) in fold(fact.text):
         # The line was in the lost message's own words.
         vault.db.run("UPDATE facts SET text = ? WHERE id = ?", fact.citations[0].quote, fact.id)
 
 
-def _withdraw_wording(vault: Vault, message_id: str) -> None:
-    db = vault.db
-    parts = db.rows("SELECT note_id, part FROM origins WHERE message_id = ?", message_id)
-    db.run("DELETE FROM origins WHERE message_id = ?", message_id)
-    for note_id, part in parts:
+def _withdraw_wording(vault: Vault, deleted_ids: list[str]) -> None:
+    db, titles = vault.db, vault.notes.titles()
+    sql = "DELETE FROM origins WHERE message_id = ? RETURNING note_id, part"
+    parts = {row for message_id in deleted_ids for row in db.rows(sql, message_id)}
+    # Titles come last, so that no alias which is about to go can take their place.
+    for note_id, part in sorted(parts, key=lambda row: (row[1] == f"name:{title_key(titles[row[0]])}", row)):
         kind, _, key = part.partition(":")
         if kind == "summary":
-            _drop_summary(vault, note_id)
+            drop_summary(vault, note_id)
         elif kind == "related":
             db.run(
                 "UPDATE links SET label = '' WHERE note_id = ? AND block = ? AND target_id = ?",
@@ -73,11 +72,11 @@ def _withdraw_wording(vault: Vault, message_id: str) -> None:
                 key,
             )
         elif (note := vault.notes.get(note_id)) and not _still_stands(vault, note, key):
-            _drop_name(vault, note, key)
+            drop_name(vault, note, key)
         db.mark_stale([note_id])
 
 
-def _drop_summary(vault: Vault, note_id: str) -> None:
+def drop_summary(vault: Vault, note_id: str) -> None:
     if not vault.db.is_buried("block", f"{note_id}:summary:"):
         vault.db.run("UPDATE notes SET summary = '' WHERE id = ?", note_id)
         vault.notes.set_links(note_id, "summary", ())
@@ -95,7 +94,7 @@ def _still_stands(vault: Vault, note: Note, key: str) -> bool:
     return bool(using)
 
 
-def _drop_name(vault: Vault, note: Note, key: str) -> None:
+def drop_name(vault: Vault, note: Note, key: str) -> None:
     vault.db.run("DELETE FROM names WHERE key = ? AND note_id = ?", key, note.id)
     if key != title_key(note.title):
         return

@@ -122,6 +122,6 @@ def _store(vault: Vault, channel_id: str, conversations: Sequence[Sequence[Messa
 
 
 def _leave_out(vault: Vault, channel_id: str) -> None:
-    with vault.writing():
+    with vault.writing(), vault.db.transaction():
         sql = f"UPDATE messages SET left_out = 'excluded channel' WHERE channel_id = ? AND {_UNGROUPED}"
-        vault.db.run(sql, channel_id)
+        vault.archive.mark_days_stale(set(vault.db.column(f"{sql} RETURNING day", channel_id)))

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Literal
 
 from builder.backlog import UNFINISHED, Backlog, mark_for_redo
 from builder.evidence import settle_evidence
+from builder.forgetting.scrubbing import honouring_erasures
 from builder.grouping import group_new_messages
 from builder.owners import assign_owners, unknown_owners
+from linker.drafts.obsidian import furnish
 from linker.edits import take_in_edits
 from linker.publish import write_stale_pages
 from vault.errors import InputError
@@ -38,6 +40,7 @@ class UpdateOptions:
     quiet_for: float = 0  # seconds; see `group_new_messages`
     longest_wait: float = 0
     dream: Literal["backfill", "daily", "never"] = "backfill"
+    retry_failed: bool = True
     stop: threading.Event | None = None
 
 
@@ -62,8 +65,14 @@ class UpdateReport:
 
 def update(vault: Vault, options: UpdateOptions, confirm: Confirm | None = None) -> UpdateReport:
     """`confirm` is shown the estimate before chat first leaves the machine."""
+    with honouring_erasures(vault):
+        return _update(vault, options, confirm)
+
+
+def _update(vault: Vault, options: UpdateOptions, confirm: Confirm | None) -> UpdateReport:
     report = UpdateReport(choose_curator(vault, options))
     vault.fix_settings()
+    furnish(vault)
     assign_owners(vault)
     catch_up_pages(vault)
     update_keywords(vault)
@@ -106,7 +115,9 @@ def waiting_work(vault: Vault, options: UpdateOptions) -> Backlog:
     group_new_messages(vault, options.channel, options.quiet_for, options.longest_wait)
     if options.redo and is_claude:
         mark_for_redo(vault, options.channel, options.since)
-    return Backlog(vault, options.channel, options.since, with_redo=is_claude)
+    return Backlog(
+        vault, options.channel, options.since, with_redo=is_claude, with_failed=options.retry_failed
+    )
 
 
 def estimate_work(vault: Vault, backlog: Backlog) -> "Estimate":

@@ -33,7 +33,10 @@ class LinkGraph:
     @cached_property
     def digraph(self) -> "nx.DiGraph[str]":
         """Nodes are the paths of Markdown files."""
-        return nx.DiGraph(self.outgoing)
+        digraph: nx.DiGraph[str] = nx.DiGraph()
+        digraph.add_nodes_from(self.outgoing)
+        digraph.add_edges_from((source, path) for source, paths in self.outgoing.items() for path in paths)
+        return digraph
 
     def hops_from(self, start: str) -> dict[str, int]:
         return dict(nx.single_source_shortest_path_length(self.digraph, start))

@@ -1,6 +1,11 @@
+import shutil
+
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
+from builder.commands.build import build
+from tests.command import EXAMPLE
 from vault.folder import Vault
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -21,3 +26,21 @@ def vault(tmp_path):
     (root / "evergreen.toml").write_text('language = "en"\ntimezone = "UTC"\n')
     with Vault.create(root) as created:
         yield created
+
+
+@pytest.fixture(scope="session")
+def example_vault(tmp_path_factory, worker_id):
+    """The example community, built offline once for all test processes. Only for reading."""
+    base = tmp_path_factory.getbasetemp()
+    root = (base if worker_id == "master" else base.parent) / "example-vault"
+    with FileLock(f"{root}.lock"):
+        if not root.exists():
+            root.mkdir()
+            (root / "evergreen.toml").write_text('language = "en"\ntimezone = "UTC"\n')
+            build([EXAMPLE], vault=root, curator="offline")
+    return root
+
+
+@pytest.fixture
+def example_copy(example_vault, tmp_path):
+    return shutil.copytree(example_vault, tmp_path / "copy")

@@ -141,7 +141,7 @@ class Archive:
             VALUES ({", ".join("?" * 14)})""",
             fresh.values(),
         )
-        self.db.mark_stale({f"log:{row[-1]}" for row in fresh.values()})
+        self.mark_days_stale({row[-1] for row in fresh.values()})
         return counts
 
     def delete_messages(self, message_ids: Sequence[str]) -> int:
@@ -154,11 +154,14 @@ class Archive:
         listed, ids = f"FROM messages WHERE id IN {_LISTED}", json.dumps(list(message_ids))
         self.db.run(f"INSERT INTO removed_messages (seq, id) SELECT seq, id {listed}", ids)
         days = self.db.column(f"SELECT DISTINCT day {listed}", ids)
-        self.db.mark_stale(page_id for day in days for page_id in (f"log:{day}", f"timeline:{day[:7]}"))
+        self.mark_days_stale(days)
         self.db.run(
             f"UPDATE conversations SET summary = '' WHERE id IN (SELECT conversation_id {listed})", ids
         )
         return self.db.run(f"DELETE {listed}", ids)
+
+    def mark_days_stale(self, days: Iterable[str]) -> None:
+        self.db.mark_stale(page_id for day in days for page_id in (f"log:{day}", f"timeline:{day[:7]}"))
 
     def _forgotten(self, messages: Sequence[Message]) -> set[str]:
         def buried(kind: str, keys: set[str]) -> set[str]:

@@ -79,7 +79,9 @@ class Vault:
                 f"{root} has no {ARCHIVE_FILE}. Restore it from a backup, or run `evergreen build --adopt`"
             )
         if not has_archive(root):
-            raise InputError(f"{root} is not a vault yet; make it with `evergreen build EXPORT`")
+            raise InputError(
+                f"{root} is not a vault yet; make it with `evergreen build EXPORT` or `evergreen sync`"
+            )
         return cls(root, load_settings(root), Database(root / ARCHIVE_FILE))
 
     @classmethod

@@ -5,10 +5,11 @@ import re
 _BREAK = "\u200b"
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
-# Templater and some link scanners read rendered text, where escapes are gone, so these pairs are split.
-_LIVE_PAIR = re.compile(r"(?<=<)(?=%)|(?<=\[)(?=\[)")
+# Templater and link scanners read rendered text, and markers are found in raw text. Escapes stop neither,
+# so these pairs are split by an invisible character.
+_LIVE_PAIR = re.compile(r"(?<=<)(?=[%!])|(?<=\[)(?=\[)")
 # Plain code spans and addresses read better unescaped. Dataview runs spans that start with = or $=.
-_HARMLESS = r"(?<!`)`(?![\s=$])(?:(?!%%|<!|::)[^`\n\[^\\])+`(?!`)|https?://(?:(?!%%|::)[\w./:?&=%#+~@,;!-])+"
+_HARMLESS = r"(?<!`)`(?![\s=$])(?:(?!%%|::)[^`\n\[^\\])+`(?!`)|https?://(?:(?!%%|::)[\w./:?&=%#+~@,;!-])+"
 _ACTIVE = r"[\\`*\[\]<^$]|#(?=\S)|%(?=%)|(?<=%)%|=(?==)|~(?=~)|(?<=:):|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])"
 _INLINE = re.compile(f"({_HARMLESS})|{_ACTIVE}")
 _BLOCK_OPENER = re.compile(r"^([ \t]*)(?=[-+>#=|:~])|^([ \t]*\d+)(?=[.)](?:\s|$))", re.MULTILINE)
@@ -37,7 +38,7 @@ def escape(text: str) -> str:
 
 def unescape(markdown: str) -> str:
     text = _ESCAPED.sub(lambda match: match[1] or match[2], markdown)
-    return text.replace(f"<{_BREAK}%", "<%").replace(f"[{_BREAK}", "[")
+    return text.replace(f"<{_BREAK}", "<").replace(f"[{_BREAK}", "[")
 
 
 def literal_spans(text: str) -> list[tuple[int, int]]:

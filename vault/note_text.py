@@ -10,7 +10,7 @@ from vault.markdown.properties import as_list, read_leniently
 WIKILINK = re.compile(r"(?<!\\)\[\[([^\[\]\n]+)\]\]")
 
 _FACT = re.compile(r"\s*[-*+] (.*) \^(f[0-9a-f]{6})\s*")
-_CITED = re.compile(r"(.*) — (\[\[[^\]]*\]\]|(?:\\.|[^\[\\])*?), ((?:\[\[[^\]]*#\^m|\d{4}-\d\d-\d\d).*)")
+_CITED = re.compile(r"(.*) — (\[\[[^\]]*\]\]|(?:\\.|[^\[\]\\])*?), ((?:\[\[[^\]]*#\^m|\d{4}-\d\d-\d\d).*)")
 _MESSAGE_ID = re.compile(r"#\^m([A-Za-z0-9-]+)")
 
 
@@ -41,7 +41,9 @@ def plain(markdown: str) -> str:
 
 def read_note(markdown: str) -> NoteText:
     properties, body = read_leniently(markdown)
-    facts, lead, prose = [], [], []
+    facts = []
+    lead: list[str] = []
+    prose: list[str] = []
     heading = ""
     for line in map(str.rstrip, body.split("\n")):
         if line.startswith("## "):

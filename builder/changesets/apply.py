@@ -135,5 +135,5 @@ def _mark_done(bench: Workbench, conversation: Conversation) -> None:
         WHERE id = ?""",
         *(changeset.curator, changeset.provisional, summary, conversation.id),
     )
-    vault.db.mark_stale([f"timeline:{vault.archive.day(conversation.messages[0].sent_at)[:7]}"])
+    vault.db.mark_stale({f"timeline:{vault.archive.day(m.sent_at)[:7]}" for m in conversation.messages})
     vault.db.record_success("curated")

@@ -63,5 +63,7 @@ def _lines(report: "Status") -> Iterator[str]:
     yield f"Dreamed   {report.last_success['dreamed'] or 'never'}"
     yield f"Spent     {dollars(report.spend['dollars'])} on {report.spend['requests']:,} requests"
     yield f"Watcher   {'running' if report.watcher_alive else 'not running'}"
+    if report.unfinished_forget:
+        yield "A forget was cut short; run `evergreen forget` to finish it."
     if report.channels:
         yield from describe_channels(report.channels)

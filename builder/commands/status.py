@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from builder.claude import spend_summary
+from builder.forgetting.scrubbing import is_unfinished
 from builder.sources.intake import left_out_counts
 from builder.sources.live.liveness import ChannelReport, channel_report, watcher_alive
 from vault.database import now_ms
@@ -33,6 +34,7 @@ class Status:
     last_success: dict[str, str | None]  # by stage
     index: dict[str, int]
     spend: dict[str, Any]
+    unfinished_forget: bool
     watcher_alive: bool
     channels: ChannelReport
 
@@ -61,6 +63,7 @@ def status(*, vault: VaultPath = None) -> Status:
             last_success={stage: _time(opened, db.meta(f"success:{stage}")) for stage in STAGES},
             index=index_status(opened),
             spend=dict(spend_summary(opened)),
+            unfinished_forget=is_unfinished(opened),
             watcher_alive=watcher_alive(opened),
             channels=channel_report(opened),
         )

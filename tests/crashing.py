@@ -1,0 +1,78 @@
+"""Runs the real command and, at its nth step on disk, kills it or fills its disk.
+
+    python -m tests.crashing kill|full STEP ARGUMENTS...
+
+A step is a file opened for writing, renamed or removed, a commit, or every hundredth other SQL write.
+With STEP 0 nothing happens, and the number of steps is printed last on stderr.
+"""
+
+import atexit
+import os
+import random
+import resource
+import signal
+import sqlite3
+import subprocess
+import sys
+from itertools import count
+
+from tests.command import PROJECT
+
+
+def run(fault, step, arguments):
+    command = [sys.executable, "-m", "tests.crashing", fault, str(step), *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", cwd=PROJECT, timeout=240)
+
+
+def undisturbed_steps(arguments):
+    finished = run("kill", 0, arguments)
+    assert finished.returncode == 0, finished.stderr
+    return int(finished.stderr.split()[-1])
+
+
+def disturb(arguments, steps, rng: random.Random, faults):
+    """Strikes once for each fault, each time a random way into what is left. Returns how many struck."""
+    struck = 0
+    for fault in faults:
+        result = run(fault, rng.randint(1, max(2 * steps // (len(faults) + 1), 1)), arguments)
+        assert "Traceback" not in result.stderr, result.stderr
+        struck += result.returncode != 0
+    return struck
+
+
+def _arm(fault, fatal_step):
+    steps, statements, connect = count(1), count(), sqlite3.connect
+
+    def step():
+        if next(steps) != fatal_step:
+            return
+        if fault == "kill":
+            os.kill(os.getpid(), signal.SIGKILL)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+
+    def on_statement(sql):
+        if sql.startswith("COMMIT") or (
+            sql.startswith(("INSERT", "UPDATE", "DELETE")) and not next(statements) % 100
+        ):
+            step()
+
+    def traced_connect(*arguments, **options):
+        connection = connect(*arguments, **options)
+        connection.set_trace_callback(on_statement)
+        return connection
+
+    def on_event(event, arguments):
+        if event in ("os.rename", "os.remove") or (event == "open" and "w" in str(arguments[1])):
+            step()
+
+    sqlite3.connect = traced_connect
+    sys.addaudithook(on_event)
+    if not fatal_step:
+        atexit.register(lambda: print(next(steps) - 1, file=sys.stderr))
+
+
+if __name__ == "__main__":
+    from builder.cli import main
+
+    _arm(sys.argv.pop(1), int(sys.argv.pop(1)))
+    main()
