@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from builder.curators.offline.reading import DISCLOSED, RECOUNTED, SUBJECT, term_key
 from builder.curators.offline.statements import Statement, Subject
 from builder.curators.offline.store import Store, Usage
-from builder.curators.offline.tagger import is_english, singular
+from builder.curators.offline.tagger import lexicon, singular
 from builder.curators.offline.titles import choose_aliases, choose_title
 from builder.curators.offline.wordlists import frequency, listed
 from vault.messages import Member
@@ -15,8 +15,12 @@ from vault.text import JAPANESE, Language
 
 MIN_KEYNESS = 25  # times more frequent here than in ordinary text, for a plain word
 MIN_FIT = 0.5
+MIN_MERIT = 0.5
+# Added as the history grows long. Japanese leaves more unsaid, so fewer of its sentences stand alone.
+MERIT_RISE = {"en": 0.12, "ja": 0.19}
 LONG_HISTORY = 15_000  # content words; chance repeats abound in one, and there is more to choose from
 
+_CODE = re.compile(r"^[a-z]+[A-Z][a-z]|_|\.(?!js$|n?vim$)\w+$|[A-Z]{5}|(.)\1\1")
 _KATAKANA = re.compile(r"[ァ-ヴー]+")
 
 
@@ -35,7 +39,9 @@ class Concept:
         """Among a sentence's concepts, the narrower one draws it."""
         if not self.recurs:
             return 0.8 if self.kind == "word" else 0.85
-        if self.kind == "phrase" and _is_generic(self.title.split()[-1]):
+        if self.usage.messages < 3:
+            return 0.9
+        if self.kind == "phrase" and (self.usage.messages < 4 or _is_generic(self.title.split()[-1])):
             return 0.95
         # Where everyone talks of a thing, its name in a sentence says little of what the sentence is about.
         breadth = 0.7 if self.usage.messages > 250 else 0.85 if self.usage.messages > 60 else 1
@@ -50,7 +56,7 @@ class Concepts:
         self.language = language
         self.words: float = store.column("SELECT total(words) FROM messages")[0]
         self.is_long = self.words >= LONG_HISTORY
-        self.min_merit = 0.5 + 0.2 * min(1, self.words / LONG_HISTORY) ** 3
+        self.min_merit = MIN_MERIT + MERIT_RISE[language] * min(1, self.words / LONG_HISTORY) ** 3
         self._people = _name_keys(members)
         self._judged: dict[str, Concept | None] = {}
 
@@ -67,12 +73,16 @@ class Concepts:
     def home(self, statement: Statement) -> tuple[Concept, float] | None:
         """The concept that a statement is most about, and the statement's merit there."""
         fits = [
-            (subject.role * concept.pull, concept, statement.worth * subject.role)
+            (subject.role * concept.pull, concept, statement.worth * self._weight(subject))
             for subject in statement.subjects
             if (concept := self.get(subject.key)) and (concept.recurs or self._is_about_self(subject))
         ]
         fit, concept, merit = max(fits, key=lambda fit: fit[0], default=(0, None, 0))
         return (concept, merit) if concept and fit >= MIN_FIT and merit >= self.min_merit else None
+
+    def _weight(self, subject: Subject) -> float:
+        """In "I rode my bike", the bike is as much the point as any subject."""
+        return max(subject.role, 0.95) if subject.personal and not self.is_long else subject.role
 
     def _is_about_self(self, subject: Subject) -> bool:
         if self.is_long:
@@ -84,7 +94,7 @@ class Concepts:
             return None
         forms = tuple(sorted(usage.forms, key=lambda form: (-usage.forms[form], len(form), form)))
         kind = _kind(usage, forms[0])
-        if kind == "person" or _is_empty(forms[0], kind) or self._names_member(forms[0], kind):
+        if kind == "person" or _is_empty(forms[0], kind) or self._names_member(forms[0]):
             return None
         recurs = self._recurs(usage, forms[0], kind)
         if not (recurs or self._is_personal(usage, forms[0])) or self._is_shorthand(key, usage, kind):
@@ -92,15 +102,20 @@ class Concepts:
         title = choose_title(forms, usage.forms, self.language)
         return Concept(key, kind, title, choose_aliases(title, forms), forms, usage, recurs)
 
-    def _names_member(self, form: str, kind: str) -> bool:
-        """A member called Rust does not stop "rust" from being a word."""
-        words = [word for word in re.split(r"[\s'’]", form) if word[:1].isupper() or not is_english(word)]
-        return any(term_key([name]) in self._people for name in (*words, form if kind != "word" else ""))
+    def _names_member(self, form: str) -> bool:
+        words = [word for word in re.split(r"[\s'’]", form) if word[:1].isupper()]
+        return any(term_key([name]) in self._people for name in (form, *words))
 
     def _recurs(self, usage: Usage, form: str, kind: str) -> bool:
+        if kind == "name" and _is_distinctive(form):
+            return usage.whole >= max(1, 0.25 * usage.messages)
         if kind == "name":
             return (usage.days >= 2 or usage.statements >= 3) and usage.whole >= max(2, 0.25 * usage.messages)
-        if usage.messages < 3 or usage.statements < 2 or usage.days < (3 if self.is_long else 2):
+        if (
+            usage.messages < 3
+            or usage.statements < 2
+            or usage.days < (3 if self.is_long and kind == "word" else 2)
+        ):
             return False
         if usage.whole < 0.3 * usage.messages:
             return False
@@ -137,12 +152,27 @@ def _is_generic(word: str) -> bool:
     return singular(word.lower()) in listed("generic-en") or word in listed("generic-ja")
 
 
+def _is_distinctive(name: str) -> bool:
+    """Plainly the name of something, so that one use is enough. Not a word, a first name or code."""
+    if len(name) < 4 or JAPANESE.search(name) or _CODE.search(name):
+        return False
+    return " " in name or not (name.istitle() and name.isalpha())
+
+
 def _is_stop_word(key: str) -> bool:
     return any(key in listed(name) for name in ("generic-en", "generic-ja", "chat-en"))
 
 
+def _is_verb(word: str) -> bool:
+    """ListenAndServe is a function, where BirdNET and AudioMoth are products."""
+    return lexicon().get(word.lower()) in ("VB", "IN")
+
+
 def _is_empty(form: str, kind: str) -> bool:
-    if all(map(_is_generic, form.split())):
+    if all(map(_is_generic, form.split())) and not (kind == "name" and form.endswith("s")):
+        return True
+    humps = re.findall(r"[A-Z]?[a-z]+", form) if form.isalpha() and not frequency(form) else []
+    if len(humps) > 1 and all(frequency(hump) > 1e-5 for hump in humps) and _is_verb(humps[0]):
         return True
     if JAPANESE.search(form):
         return len(form) < 2 and form not in "猫犬"

@@ -37,7 +37,14 @@ def read(sentence: str) -> Reading:
 
 def _has_predicate(words: Sequence[Word]) -> bool:
     """A finite verb, or a diary's or an instruction's opening verb: "Moved my ...", "Dry the ..."."""
-    if not words or words[0].text in "([" or words[-1].tag in ("CC", "DT", ",", ":") or words[-1].text == ":":
+    if (
+        not words
+        or words[0].text in "([“"
+        or words[-1].tag in ("CC", "DT", ",", ":")
+        or words[-1].text == ":"
+    ):
+        return False
+    if 4 * sum(word.text == "," for word in words) > len(words):
         return False
     opens_with_verb = words[0].tag.startswith("VB") and words[0].text[0].isupper()
     advises = any(a.text == "," and b.tag == "VB" for a, b in pairwise(words))
@@ -67,6 +74,12 @@ def _worth(sentence: str, words: Sequence[Word], content: frozenset[str]) -> flo
     worth += 0.3 * is_episode(sentence, words) - 0.15 * CUES.found("pointer", sentence)
     worth -= 0.15 * CUES.count("hedge", sentence) + 0.15 * CUES.count("gush", sentence)
     worth -= 0.15 * (sentence[0].islower() and sentence[-1].isalnum())  # typed in passing
+    # A finished sentence with nobody speaking in it is usually about the world.
+    worth -= 0.1 * CUES.found("intention", sentence)
+    worth += 0.15 * (
+        solid > 3 and sentence[0].isupper() and sentence[-1] == "." and not CUES.found("speaker", sentence)
+    )
+    worth += 0.12 * (CUES.found("deed", sentence) and any(word.tag == "VBD" for word in words))
     worth -= 0.2 * any(word.text[0] == "@" for word in words)
     worth -= 0.35 * any(word.lower in ("you", "your", "u", "ur") for word in words[:8])
     return worth - 0.1 * sum(word.tag in ("UH", "FW") for word in words) - 0.01 * max(0, len(words) - 35)

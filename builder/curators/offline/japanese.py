@@ -19,7 +19,7 @@ from builder.curators.offline.reading import (
     term_key,
 )
 from builder.curators.offline.tagger import is_english, singular
-from builder.curators.offline.wordlists import listed
+from builder.curators.offline.wordlists import frequency, listed
 
 MAX_TERM_WORDS = 3
 
@@ -29,7 +29,7 @@ CUES = Cues("ja")
 
 _POINTER = re.compile(r"[こそあ](?:れ|れら|っち|ちら|いつ|の|んな)|[こそ][こう]|あそこ|彼|彼女")
 _HONORIFIC = re.compile(r"さん|氏|君|くん|ちゃん|様|先生")
-_NOUN_SUFFIX = re.compile(r"[会機器式法学語型症剤鉢酸計線車駅館費税論図表板室沼山川湖]")
+_NOUN_SUFFIX = re.compile(r"(?![氏君様達方上下間等共風頃])[一-龥]")
 # 個人的, 起動時, 必要性, 何回: the dictionary has them as nouns, but they name nothing.
 _NAMES_NOTHING = re.compile(
     r".*[的時性側名者さ回度中用系化感点数量率後前内外先元製版毎目済化風向等達]|[何一各全別他同].*|[ぁ-んー]+"
@@ -66,7 +66,7 @@ class Morpheme:
 def tokenizer() -> Any:
     from sudachipy import Dictionary
 
-    return Dictionary().create()
+    return Dictionary().tokenizer()
 
 
 def read(sentence: str) -> Reading:
@@ -77,14 +77,17 @@ def read(sentence: str) -> Reading:
         if part.pos[0] in ("名詞", "動詞", "形容詞", "形状詞")
         and part.pos[1] not in ("非自立可能", "助動詞語幹")
     )
+    terms = tuple(term for span in _noun_runs(parts) for term in _terms(sentence, parts, *span))
+    # A sentence that opens with its topic is the likeliest to make sense alone.
+    opens_with_topic = any(term.role == SUBJECT and sentence.startswith(term.form) for term in terms)
     return Reading(
-        terms=tuple(term for span in _noun_runs(parts) for term in _terms(sentence, parts, *span)),
+        terms=terms,
         words=content,
         asks=CUES.found("question", sentence),
         polite=CUES.found("courtesy", sentence),
         complete=_has_predicate(parts),
         leans=_leans(sentence, parts),
-        worth=_worth(sentence, parts, content),
+        worth=_worth(sentence, parts, content) + 0.12 * opens_with_topic,
     )
 
 
@@ -113,7 +116,9 @@ def _noun_runs(parts: Sequence[Morpheme]) -> Iterator[tuple[int, int]]:
     start = None
     for at, part in enumerate(parts):
         counts = at > 0 and parts[at - 1].pos[1] == "数詞"
-        suffix = start is not None and _NOUN_SUFFIX.fullmatch(part.text)
+        suffix = (
+            start is not None and part.pos[:2] == ("接尾辞", "名詞的") and _NOUN_SUFFIX.fullmatch(part.text)
+        )
         verbal = part.pos[2].startswith("サ変") and _text(parts, at + 1, normal=True) in ("為る", "出来る")
         if (
             (_is_noun(part) or suffix)
@@ -147,12 +152,7 @@ def _terms(sentence: str, parts: Sequence[Morpheme], start: int, end: int) -> It
         whole = (first, last) == (start, end)
         in_name = not whole and all(part.is_latin for part in parts[start:end])
         yield Term(
-            key=term_key(
-                singular(part.normal)
-                if part.is_latin and is_english(part.text) and not part.text.isupper()
-                else part.normal
-                for part in run
-            ),
+            key=term_key(_base(part) for part in run),
             form=sentence[run[0].start : run[-1].end],
             kind="person" if _HONORIFIC.fullmatch(_text(parts, last)) else _kind(run),
             whole=whole,
@@ -161,13 +161,21 @@ def _terms(sentence: str, parts: Sequence[Morpheme], start: int, end: int) -> It
         )
 
 
+def _base(part: Morpheme) -> str:
+    """Windows and Emacs are not plurals."""
+    is_plain = part.is_latin and part.text.islower() and is_english(part.text)
+    return singular(part.normal) if is_plain else part.normal
+
+
 def _names_nothing(run: Sequence[Morpheme]) -> bool:
     proper = all(part.pos[1] == "固有名詞" for part in run)
     return not proper and bool(_NAMES_NOTHING.fullmatch("".join(part.text for part in run)))
 
 
 def _is_latin_name(part: Morpheme) -> bool:
-    return part.is_latin and not (part.text.islower() and is_english(part.text))
+    return part.is_latin and not (
+        part.text.islower() and (is_english(part.text) or frequency(part.text) > 2e-7)
+    )
 
 
 def _kind(run: Sequence[Morpheme]) -> Kind:
@@ -178,21 +186,21 @@ def _kind(run: Sequence[Morpheme]) -> Kind:
 
 def _role(parts: Sequence[Morpheme], start: int, end: int) -> float:
     following = _text(parts, end)
-    role = _ROLES.get(following + _text(parts, end + 1)) or _ROLES.get(following, PASSING)
+    role = _ROLES.get(following + _text(parts, end + 1)) or _ROLES.get(following)
     if following == "の":
         # "メダカの稚魚が": the owner shares the role of what it owns.
         head = end + 1
         while head < len(parts) and parts[head].pos[0] in ("名詞", "接尾辞"):
             head += 1
-        role = 0.9 * _role(parts, start, head) if head > end + 1 else PASSING
+        return 0.9 * _role(parts, start, head) if head > end + 1 else PASSING
     if following == "、" and start:
         role = PASSING
-    if (
-        not role > PASSING
-        and not start
-        and _text(parts, end) not in ("も", "とか", "みたい", "と", "や", "に", "の")
-    ):
-        role = OBJECT  # chat drops the particle after an opening topic
+    if role is None:
+        # Chat drops は and を.
+        dropped = end < len(parts) and parts[end].pos[0] not in ("助詞", "助動詞", "補助記号", "接尾辞")
+        role = PASSING if not dropped else OBJECT if not start else SETTING
+    elif not start and role == OBJECT:
+        role = 0.9
     clauses = sum(part.pos[1] == "接続助詞" and part.text not in ("て", "で") for part in parts[:start])
     return role * 0.8**clauses
 
@@ -233,6 +241,6 @@ def _worth(sentence: str, parts: Sequence[Morpheme], content: frozenset[str]) ->
     solid = len(content - listed("generic-ja"))
     worth = min(solid, 5) * 0.14 + min(len(content), 8) * 0.04
     worth += 0.1 * any(part.pos[1] == "数詞" for part in parts) + 0.1 * CUES.found("explains", sentence)
-    worth -= 0.2 * min(3, CUES.count("hedge", sentence) + CUES.count("passing", sentence))
+    worth -= 0.17 * min(3, CUES.count("hedge", sentence) + CUES.count("passing", sentence))
     worth -= 0.15 * (len(sentence) < 20)
     return worth - 0.1 * sum(part.pos[0] == "感動詞" for part in parts) - 0.01 * max(0, len(parts) - 45)

@@ -17,13 +17,15 @@ from builder.curators.offline.reading import (
     Term,
     term_key,
 )
-from builder.curators.offline.tagger import FINITE, Word, singular
+from builder.curators.offline.tagger import FINITE, Word, lexicon, singular
 from builder.curators.offline.wordlists import listed
 
 MAX_TERM_WORDS = 4
 CUES = Cues("en")
 
-_TIME_WORD = re.compile(r"yesterday|today|tonight|tomorrow|(?:some|any|every|no)(?:thing|one|body)")
+_FILLER_NOUN = re.compile(
+    r"stuff|things?|issues?|yesterday|today|tonight|tomorrow|(?:some|any|every|no)(?:thing|one|body)"
+)
 _FIRST_PERSON = re.compile(r"i|we|my|our|me")
 _OPINING = re.compile(r"think|thought|believe|guess|know|heard|noticed|suspect|feel|mean|reali[sz]ed")
 _CLAUSE_OPENER = re.compile(r"because|since|although|though|while|when|if|that|but|so|unless")
@@ -79,7 +81,7 @@ def _continues(words: Sequence[Word], start: int, at: int) -> bool:
     word = words[at]
     before = words[at - 1].tag if at > start else ""
     if word.tag.startswith("NN"):
-        return before != "NNS" and not _TIME_WORD.fullmatch(word.lower)
+        return before != "NNS" and not _FILLER_NOUN.fullmatch(word.lower)
     if word.tag == "JJ":
         return not before.startswith("NN") and word.lower not in listed("modifiers-en")
     # "Latham's snipe", "Library of Alexandria"
@@ -113,8 +115,9 @@ def _role(words: Sequence[Word], lead: int, end: int) -> float:
 
 
 def _opens_clause(words: Sequence[Word], at: int) -> bool:
-    return words[at].lower in ("i", "we") and (
-        words[at - 1].tag in (",", ":", "CC") or words[at - 1].lower == "so"
+    return words[at - 1].text == ":" or (
+        words[at].lower in ("i", "we")
+        and (words[at - 1].tag in (",", ":", "CC") or words[at - 1].lower == "so")
     )
 
 
@@ -135,12 +138,15 @@ def _personal(sentence: str, words: Sequence[Word], phrase: Phrase, episode: boo
     lead_up = sentence[max(0, words[start].start - 60) : words[start].start]
     if CUES.found("own life", lead_up):
         return DISCLOSED
-    if phrase.role < 0.8 * SETTING or CUES.found("intention", sentence[: words[start].start]):
+    earlier = sentence[: words[start].start]
+    if CUES.found("intention", earlier) or (phrase.role < 0.8 * SETTING and not episode):
         return 0
-    mine = lead_up.lower().endswith("my ")
-    done = CUES.found("deed", sentence[: words[start].start])
+    mine, done = lead_up.lower().endswith("my "), CUES.found("deed", earlier)
     specific = _kind(words[_core(words, phrase) : phrase.end]) != "word"
-    if episode or (mine and phrase.role == SUBJECT) or (done and specific and phrase.role >= 0.9 * OBJECT):
+    is_past = any(word.tag == "VBD" or word.lower == "been" for word in words[:start])
+    if episode or (done and (specific or is_past)):
+        return RECOUNTED
+    if mine and phrase.role == SUBJECT and sentence[0].isupper():
         return RECOUNTED
     return OWNED if done or mine else 0
 
@@ -150,15 +156,15 @@ def _core(words: Sequence[Word], phrase: Phrase) -> int:
     for at in range(phrase.start, phrase.end - 1):
         if words[at].tag != "JJ" and not is_generic(words[at]):
             return at
-    # "road trip" and "national park" need both their words.
-    keeps_two = phrase.end - phrase.start > 1 and is_generic(words[phrase.end - 1])
-    return phrase.end - 1 - keeps_two
+    # "road trip" needs both its words.
+    tail = words[phrase.start : phrase.end][-2:]
+    return phrase.end - (2 if len(tail) == 2 and tail[0].tag != "JJ" and is_generic(tail[1]) else 1)
 
 
 def _terms(sentence: str, words: Sequence[Word], phrase: Phrase, personal: int) -> Iterator[Term]:
     """The phrase, and each shorter run of words at its start or its end."""
     start, end, core = phrase.start, phrase.end, _core(words, phrase)
-    role = max(phrase.role, 0.9 * OBJECT) if personal >= RECOUNTED else phrase.role
+    role = max(phrase.role, 0.65 + 0.1 * phrase.role) if personal >= RECOUNTED else phrase.role
     addressed, one_name = _is_addressed(words, start, end), _kind(words[start:end]) == "name"
     spans = {(start, cut) for cut in range(start + 1, end + 1)} | {(cut, end) for cut in range(start, end)}
     for first, last in sorted(spans):
@@ -171,19 +177,32 @@ def _terms(sentence: str, words: Sequence[Word], phrase: Phrase, personal: int) 
             key=term_key(
                 [
                     *(word.lower for word in run[:-1]),
-                    run[-1].lower if run[-1].text.isupper() else singular(run[-1].lower),
+                    _base(run[-1]),
                 ]
             ),
             form=_form(sentence, run),
             kind="person" if addressed else _kind(run),
             whole=whole,
-            role=PASSING if passing else role * (1 if whole or is_core else 0.9),
+            role=PASSING
+            if passing or _is_adjective(run, last < end)
+            else role * (1 if whole or is_core else 0.9),
             personal=0
             if passing or last < end
             else personal
             if is_core
             else min(personal, OWNED) * (first > core),
         )
+
+
+def _is_adjective(run: Sequence[Word], modifies: bool) -> bool:
+    """As "Roman" is in "the Roman empire"."""
+    return modifies and len(run) == 1 and run[0].tag == "NNP" and lexicon().get(run[0].text) == "JJ"
+
+
+def _base(head: Word) -> str:
+    """Windows and AWS are not plurals."""
+    is_name = head.tag == "NNP" and (head.text.isupper() or lexicon().get(head.text) == "NNP")
+    return head.lower if is_name else singular(head.lower)
 
 
 def _form(sentence: str, run: Sequence[Word]) -> str:

@@ -11,10 +11,11 @@ from dataclasses import dataclass, field, replace
 from builder.changesets.operations import Quote
 from builder.curators.offline.concepts import Concept, Concepts
 from builder.curators.offline.indexing import NAME, was_curated_offline
-from builder.curators.offline.reading import RECOUNTED
+from builder.curators.offline.reading import DISCLOSED, RECOUNTED, SUBJECT
 from builder.curators.offline.sentences import join
 from builder.curators.offline.shelf import Shelf
 from builder.curators.offline.statements import Statement, Subject
+from builder.curators.offline.wordlists import frequency
 from vault.notes import MAX_CURRENT_FACTS, Fact, Note
 from vault.text import fold
 
@@ -132,11 +133,15 @@ class Planner:
         if not picks:
             return False
         concept, merit = picks[0].concept, sum(pick.merit for pick in picks)
-        if any(subject.personal >= RECOUNTED for subject in _own_subjects(picks)) and not concept.recurs:
+        plainly = DISCLOSED if self.concepts.is_long else RECOUNTED
+        if any(subject.personal >= plainly for subject in _own_subjects(picks)):
             return merit >= MIN_PERSONAL_MERIT
-        if concept.kind == "name":
-            return merit >= MIN_NAME_MERIT
-        return len(picks) >= (3 if concept.kind == "word" and self.concepts.is_long else 2)
+        if concept.kind == "name" and len(concept.title) > 2:
+            is_topic = any(subject.role == SUBJECT for subject in _own_subjects(picks))
+            return merit >= MIN_NAME_MERIT and (is_topic or len(picks) > 1 or concept.usage.days > 1)
+        return len(picks) >= (
+            3 if concept.kind == "word" and self.concepts.is_long and frequency(concept.title) > 5e-6 else 2
+        )
 
     def _may_cite(self, message_id: str) -> bool:
         ours = message_id in self.waiting or was_curated_offline(self.vault, message_id)

@@ -14,8 +14,9 @@ from vault.text import Phrase
 
 MAX_RELATED = 4
 COMPANIONS_WEIGHED = 20
-MIN_CLOSENESS = 0.48
-MIN_COSINE_MET_ONCE = 0.35
+MIN_CLOSENESS = 0.47
+MIN_COSINE_MET_ONCE = 0.22  # in one message
+MIN_COSINE_NEAR_ONCE = 0.55  # in one conversation
 MIN_COSINE_NEVER_MET = 0.65
 
 _TOGETHER = Phrase(en="discussed together", ja="一緒に話題になる")
@@ -81,7 +82,8 @@ class Relater:
 def _closeness(first: Concept, second: Concept, cosine: float) -> float:
     a, b = first.usage, second.usage
     messages, conversations = len(a.message_ids & b.message_ids), len(a.conversations & b.conversations)
-    if not conversations or (max(messages, conversations) == 1 and cosine < MIN_COSINE_MET_ONCE):
+    least_cosine = MIN_COSINE_MET_ONCE if messages else MIN_COSINE_NEAR_ONCE
+    if not conversations or (max(messages, conversations) == 1 and cosine < least_cosine):
         return 0.0
     in_messages = messages / sqrt(a.messages * b.messages)
     in_conversations = conversations / sqrt(len(a.conversations) * len(b.conversations))

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from builder.curators.offline.cues import Cues
 from vault.text import JAPANESE, one_line
 
+MAX_SENTENCE = 700  # characters; anything longer is a paste, not speech
+
 _NOT_SPEECH = re.compile(
     r"```.*?(?:```|\Z)|^>>> .*|^[ \t]*[>＞][^\n]*|\|\|[^\n]*?\|\|", re.DOTALL | re.MULTILINE
 )
@@ -18,7 +20,7 @@ _CUT = re.compile(
     r"`[^`\n]+`|https?://[!-~]+|「[^「」\n]{1,80}」|（[^（）\n]{1,80}）|\([^()\n]{1,200}\)"
     rf"|(?P<end>\n|[。！？．]+|[!?]+(?=\s|$|[^\x00-\x7f])|{_ABBREVIATION}\.+[\"”]?(?=\s|$))"
 )
-_ADDRESS = re.compile(r"\(?<?https?://[!-~]+")
+_URL = re.compile(r"\(?<?https?://[!-~]+")
 _EMOJI = re.compile(
     r"(?<!\d):[a-z+][\w+-]*:|[\U0001f000-\U0001faff\u2600-\u27bf\ufe0f\u200d]|(?<!\S)[:;]-?[()DPp/](?!\S)"
 )
@@ -37,8 +39,8 @@ class Sentence:
 
 
 def split(text: str, names: Collection[str] = ()) -> list[Sentence]:
-    """Code blocks, quoted lines and spoilers are left out, and so is an opening @mention of one of `names`."""
-    pieces = [piece for part in _NOT_SPEECH.split(text) for piece in _cut(part)]
+    """Code blocks, quoted lines and spoilers are left out, and so is an opening call to one of `names`."""
+    pieces = [piece for part in _NOT_SPEECH.split(text) for piece in _cut(part) if len(piece) <= MAX_SENTENCE]
     return [sentence for piece in pieces if (sentence := _tidy(piece.strip(), names)).text]
 
 
@@ -54,21 +56,21 @@ def _cut(text: str) -> list[str]:
     return [text[start:end] for start, end in zip([0, *ends], [*ends, len(text)], strict=True)]
 
 
-def _mention(text: str, names: Collection[str]) -> str:
-    """A display name may have spaces in it."""
-    if not text.startswith("@"):
-        return ""
+def _address(text: str, names: Collection[str]) -> str:
+    """An opening "@Ada King " or "Ada, ". A display name may have spaces in it."""
     words = text.split(" ")
-    starts = (" ".join(words[:count]) for count in (4, 3, 2))
-    return next((f"{start} " for start in starts if start[1:].rstrip(",:") in names), "")
+    for start in (" ".join(words[:count]) for count in (4, 3, 2, 1)):
+        if (start.startswith("@") or start.endswith((",", "!"))) and start.strip("@,:!") in names:
+            return f"{start} "
+    return ""
 
 
 def _tidy(quote: str, names: Collection[str]) -> Sentence:
     text = one_line(_EMPHASIS.sub(r"\2", _EMOJI.sub(" ", quote)))
-    gapped = sum(bool(part.strip(" .。")) for part in _ADDRESS.split(text)) > 1
-    text = one_line(_ADDRESS.sub(" ", text))
+    gapped = sum(bool(part.strip(" .。")) for part in _URL.split(text)) > 1
+    text = one_line(_URL.sub(" ", text))
     trimmed = _LAUGHTER.sub("", text)
-    while opener := _mention(trimmed, names) or max(cues.match("opener", trimmed) for cues in _CUES):
+    while opener := _address(trimmed, names) or max(cues.match("opener", trimmed) for cues in _CUES):
         trimmed = trimmed[len(opener) :]
     if trimmed and not text.startswith(trimmed) and text[0].isupper() and trimmed.split()[0].islower():
         trimmed = trimmed[0].upper() + trimmed[1:]

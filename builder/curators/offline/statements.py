@@ -13,7 +13,7 @@ from builder.curators.offline.wordlists import listed
 from vault.messages import Message
 from vault.text import JAPANESE
 
-MIN_WORTH = 0.55
+MIN_WORTH = 0.5
 ANSWER_WORTH = 0.85
 MAX_WIDTH = 340  # of a fact; a Japanese character counts as two
 MAX_ANSWER_WIDTH = 140
@@ -64,33 +64,33 @@ Read = tuple[Sentence, Reading]
 
 
 def read(text: str) -> Reading:
-    return (japanese if JAPANESE.search(text) else english).read(text)
+    return japanese.read(text) if JAPANESE.search(text) else english.read(text)
 
 
 def read_all(text: str, names: Collection[str] = ()) -> list[Read]:
-    """Anything much longer than a fact may be is a paste, not speech."""
-    return [(each, read(each.text)) for each in split(text, names) if len(each.text) <= 2 * MAX_WIDTH]
+    return [(sentence, read(sentence.text)) for sentence in split(text, names)]
 
 
 def analyse(conversation: Conversation, names: Collection[str]) -> Iterator[Analysis]:
     """`names` are the members' display names."""
     known = {message.id: message for message in (*conversation.context, *conversation.messages)}
-    phrases: dict[str, Term] = {}
+    phrases: dict[str, Term] = {}  # by the key of their last word
+    seen: dict[str, Term] = {}
     latest: dict[str, Statement] = {}  # by author
-    previous = None
-    for message in conversation.messages:
+    for previous, message in zip((None, *conversation.messages), conversation.messages, strict=False):
         sentences = read_all(message.text, names) if message.kind == "speech" else []
         sentences = [(sentence, _resolve(reading, phrases)) for sentence, reading in sentences]
-        statements = list(_statements(message, sentences))
+        terms = [term for _, reading in sentences for term in reading.terms]
+        seen |= {term.key: term for term in terms}
         asked = known.get(message.reply_to) if message.reply_to else previous
-        if statements:
+        about = latest.get(message.author_id)
+        if asked and len(sentences) == 1 and (answer := _answer(asked, message, sentences[0], about)):
+            statements = [answer]
+            terms += [replace(seen[s.key], whole=False) for s in answer.subjects if s.key in seen]
+        elif statements := list(_statements(message, sentences, 0.1 * _is_question_to(asked, message))):
             latest[message.author_id] = statements[0]
-        elif asked and len(sentences) == 1:
-            statements += _answer(asked, message, sentences[0], latest.get(message.author_id))
-        terms = tuple(term for _, reading in sentences for term in reading.terms)
         words = sum(len(reading.words) for _, reading in sentences)
-        yield Analysis(message, conversation.id, terms, words, tuple(statements))
-        previous = message
+        yield Analysis(message, conversation.id, tuple(terms), words, tuple(statements))
 
 
 def _resolve(reading: Reading, phrases: dict[str, Term]) -> Reading:
@@ -101,19 +101,29 @@ def _resolve(reading: Reading, phrases: dict[str, Term]) -> Reading:
         if term.whole and term.kind == "word" and term.key in phrases
     ]
     for term in reading.terms:
-        first, head = ["", *term.form.split()][-2:]
+        modifiers, _, head = term.form.rpartition(" ")
+        first = modifiers.rpartition(" ")[2]
         compound = term.whole and first.islower() and lexicon().get(first, "NN") == "NN"
         if compound and singular(head.lower()) not in listed("generic-en"):
             phrases[term_key([singular(head.lower())])] = term
     return replace(reading, terms=(*meant, *reading.terms))
 
 
-def _statements(message: Message, sentences: Sequence[Read]) -> Iterator[Statement]:
+def _is_question_to(asked: Message | None, message: Message) -> bool:
+    """What someone asked for is worth more than what was merely said."""
+    return (
+        asked is not None
+        and asked.author_id != message.author_id
+        and bool(re.search(r"[?？](?:\s|$)", asked.text))
+    )
+
+
+def _statements(message: Message, sentences: Sequence[Read], bonus: float) -> Iterator[Statement]:
     for position, (sentence, reading) in enumerate(sentences):
         subjects = _subjects(reading)
         if not subjects or reading.leans or not _is_intact(sentence, reading):
             continue
-        worth = reading.worth + 0.07 * max(subject.personal for subject in subjects)
+        worth = reading.worth + bonus + 0.07 * max(subject.personal for subject in subjects)
         statement = Statement(message.id, position, sentence.text, sentence.quote, worth, subjects)
         if position + 1 < len(sentences):
             statement = _with_sequel(statement, reading, message, sentences[position + 1])
@@ -148,29 +158,29 @@ def _with_sequel(statement: Statement, lead: Reading, message: Message, followin
     )
 
 
-def _answer(asked: Message, message: Message, reply: Read, about: Statement | None) -> list[Statement]:
+def _answer(asked: Message, message: Message, reply: Read, about: Statement | None) -> Statement | None:
     """A short answer with its question. Chat interleaves, so the answer's form must fit the question.
 
     `about` is what the answerer last said, which is what "how long for?" asks of.
     """
     if asked.author_id == message.author_id or asked.kind != "speech" or not asked.text.endswith(("?", "？")):
-        return []
+        return None
     if not message.reply_to and message.sent_at - asked.sent_at > ANSWER_WITHIN_MS:
-        return []
+        return None
     questions, answer = read_all(asked.text), reply[0].quote
     if len(questions) != 1 or reply[1].asks or reply[1].leans or _width(answer) > MAX_ANSWER_WIDTH:
-        return []
+        return None
     question, reading = questions[0]
     subjects = () if reading.leans else _subjects(reading)
     if _HOW_MUCH.search(question.text) and re.search(r"\d", answer):
-        subjects += about.subjects if about else ()
+        subjects += (*_subjects(reply[1]), *(about.subjects if about else ()))
     elif not (_POLAR.match(question.text) and _YES_OR_NO.match(answer) and len(reading.words) > 2):
-        return []
+        return None
     if not subjects or question.gapped or _width(question.text + answer) > MAX_WIDTH:
-        return []
+        return None
     subjects = tuple(replace(subject, personal=0) for subject in subjects)
     text = f"{question.text} → {answer}"
-    return [Statement(message.id, 0, text, answer, ANSWER_WORTH, subjects, "", "", asked.id, question.quote)]
+    return Statement(message.id, 0, text, answer, ANSWER_WORTH, subjects, "", "", asked.id, question.quote)
 
 
 def _subjects(reading: Reading) -> tuple[Subject, ...]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.metadata import distribution
 from itertools import pairwise
+from pathlib import Path
 
 from builder.curators.offline.wordlists import frequency, listed
 
@@ -35,7 +36,7 @@ _ADJECTIVAL = re.compile(r"(?:al|ic|ous|ive|ble|ful|less|ish|ent|ant|ar|ed|ing|a
 _UNIT = re.compile(r"[kcmµn]?[gmlsw]|[kmgt]i?b|k?hz|min|px|x")
 _QUOTED_TITLE = re.compile(r"[\"“][A-Z][\w'’]+(?: (?:of|the|and|[A-Z][\w'’]*)){1,3}[\"”]")
 _PHRASAL = re.compile(
-    r"(?:look|help|work|do|be|go|gett|think|talk|try|com|mak|tak|build|feel|spend|us|hav)ing"
+    r"(?:look|play|help|work|do|be|go|gett|think|talk|try|com|mak|tak|build|feel|spend|us|hav)ing"
 )
 _SPEAKERS = frozenset({"i", "we", "you", "they"})
 _BEFORE_PASTIME = re.compile(
@@ -62,7 +63,8 @@ class Word:
 @cache
 def lexicon() -> dict[str, str]:
     # TextBlob's file is read directly, since importing the package loads all of NLTK.
-    text = distribution("textblob").locate_file("textblob/en/en-lexicon.txt").read_text(encoding="utf-8")
+    path = Path(str(distribution("textblob").locate_file("textblob/en/en-lexicon.txt")))
+    text = path.read_text(encoding="utf-8")
     rows = (line.split() for line in text.splitlines() if not line.startswith(";;;"))
     return {row[0]: row[1] for row in rows if len(row) > 1}
 
@@ -165,7 +167,7 @@ def _as_noun(before: Word, word: Word, after: Word, has_verb: bool) -> str | Non
     if word.tag == "VB" and has_verb and before.tag == "NN" and after.tag in (".", ",", "IN"):
         return "NN"
     if (
-        word.tag == "VB"
+        word.tag in ("VB", "VBP")
         and before.tag == "NN"
         and after.tag in (*FINITE, ".", "TO")
         and frequency(word.lower) < 2e-5
@@ -176,7 +178,11 @@ def _as_noun(before: Word, word: Word, after: Word, has_verb: bool) -> str | Non
     if word.tag == "VBG":
         ends = after.tag in (".", ",", "CC", "IN", "JJ", "RB") and not _PHRASAL.fullmatch(word.lower)
         pastime = ends and _BEFORE_PASTIME.fullmatch(before.lower)
-        if _is_determiner(before) or pastime or (not before.text and after.tag in ("VBZ", "VBD")):
+        if (
+            (_is_determiner(before) and after.tag not in ("DT", "PRP$"))
+            or pastime
+            or (not before.text and after.tag in ("VBZ", "VBD"))
+        ):
             return "NN"
     return None
 
@@ -184,10 +190,19 @@ def _as_noun(before: Word, word: Word, after: Word, has_verb: bool) -> str | Non
 def _as_verb(before: Word, word: Word, after: Word, has_verb: bool) -> str | None:
     if word.tag in ("VBN", "VB") and not has_verb and before.tag in ("PRP", "NN", "NNS", "NNP"):
         return None if after.lower == "by" else "VBD" if word.tag == "VBN" else "VBP"
+    opens_diary = not before.text and after.tag in ("NN", "NNS", "DT", "PRP$")
+    if (
+        word.tag == "NN"
+        and word.lower.endswith("ing")
+        and (opens_diary or before.lower in ("'m", "am", "been"))
+    ):
+        return "VBG"
+    if word.tag == "NN" and before.lower in ("i", "we", "they") and not word.lower.endswith("s"):
+        return "VBP"
     if word.tag not in ("NN", "NNS", "JJ", "IN") or not _can_be_verb(singular(word.lower)):
         return None
     if word.tag == "NNS":
-        continues = after.tag not in (*FINITE, ".", ",", "CC", "VB") and after.lower != "of"
+        continues = after.tag not in (*FINITE, ".", ",", "CC", "VB") and after.lower not in ("of", "from")
         return "VBZ" if continues and not has_verb and before.tag in ("NN", "NNP", "PRP") else None
     if before.lower in _SPEAKERS:
         return "VBP"

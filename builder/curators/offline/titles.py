@@ -17,7 +17,7 @@ def choose_title(forms: Sequence[str], counts: Mapping[str, int], language: Lang
     latin = [form for form in forms if not JAPANESE.search(form)]
     choices = latin if language == "en" and latin else forms
     title = choices[0]
-    if len(title) <= 3 and title in latin:
+    if len(title) <= 3 and title in latin and not is_english(title):
         title = next((form for form in latin if len(form) > len(title) + 2), title)
     often = [form for form in choices if 4 * counts[form] >= counts[title]]
     title = next(
@@ -41,5 +41,5 @@ def choose_aliases(title: str, forms: Sequence[str]) -> tuple[str, ...]:
 def _is_ordinary(title: str) -> bool:
     """Ordinary words take a capital; qPCR and brms stay as they are."""
     first = title.split()[0]
-    known = is_english(first) or frequency(first) > 5e-7 or _ENGLISH_ENDING.search(first)
+    known = is_english(first) or frequency(first) > 2e-7 or _ENGLISH_ENDING.search(first)
     return first.islower() and bool(known or " " in title)

@@ -20,7 +20,9 @@ class Weaver:
         """The id of the note on a term."""
         if key not in self._targets:
             concept = self.concepts.get(key)
-            self._targets[key] = concept and (self.shelf.note_id(concept) or self.shelf.own_note_id(concept))
+            self._targets[key] = (
+                self.shelf.note_id(concept) or self.shelf.own_note_id(concept) if concept else None
+            )
         return self._targets[key]
 
     def mentions(self, text: str, home: str) -> list[Mention]:
