@@ -1,0 +1,1 @@
+"""The MCP server: the vault as an assistant's long-term memory."""

@@ -1,0 +1,64 @@
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from builder.cli.common import JsonOption, VaultOption, print_json, say
+from vault.progress import remark
+from vault.text import one_line, shorten
+
+if TYPE_CHECKING:
+    from builder.asking.answer import Answer, Source
+
+CLAIM_CHARACTERS = 600
+QUOTE_CHARACTERS = 160
+
+
+def command(
+    question: Annotated[str, typer.Argument(help="In any language.")],
+    vault: VaultOption = None,
+    offline: Annotated[
+        bool, typer.Option("--offline", help="Send nothing to a model: show the best facts instead.")
+    ] = False,
+    budget: Annotated[float | None, typer.Option(min=0, metavar="USD", help="The most to spend.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Answer a question from the vault, with checked citations."""
+    from builder.commands.ask import ask
+
+    answer = ask(question, vault=vault, offline=offline, budget=budget)
+    if as_json:
+        print_json(answer)
+        return
+    say("\n".join(_lines(answer)))
+    for warning in answer.warnings:
+        remark(f"warning: {warning}")
+    if answer.model:
+        remark(f"Answered by {answer.model}" + (f" for ${answer.dollars:.3f}." if answer.dollars else "."))
+
+
+def _lines(answer: "Answer") -> Iterator[str]:
+    if not answer.claims:
+        yield f"That is not in the vault: {answer.reason}."
+    elif answer.model:
+        yield from _cited(answer)
+    else:
+        yield "No model was asked. These match best:"
+        for claim in answer.claims:
+            yield from ("", f"- {shorten(claim.text, CLAIM_CHARACTERS)}", f"  {_origin(claim.sources[0])}")
+
+
+def _cited(answer: "Answer") -> Iterator[str]:
+    sources: list[Source] = []
+    for claim in answer.claims:
+        sources += [source for source in claim.sources if source not in sources]
+        yield f"{claim.text} " + "".join(f"[{sources.index(source) + 1}]" for source in claim.sources)
+    yield ""
+    for number, source in enumerate(sources, 1):
+        yield f'[{number}] "{shorten(source.quote, QUOTE_CHARACTERS)}"'
+        yield f"    {_origin(source)}"
+
+
+def _origin(source: "Source") -> str:
+    parts = ("superseded" * source.superseded, source.speaker, source.day, source.path, source.url)
+    return one_line(" · ".join(filter(None, parts)))
