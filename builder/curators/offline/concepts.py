@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from builder.curators.offline.reading import DISCLOSED, RECOUNTED, SUBJECT, term_key
 from builder.curators.offline.statements import Statement, Subject
 from builder.curators.offline.store import Store, Usage
-from builder.curators.offline.tagger import lexicon, singular
+from builder.curators.offline.tagger import is_english, lexicon, singular
 from builder.curators.offline.titles import choose_aliases, choose_title
 from builder.curators.offline.wordlists import frequency, listed
 from vault.messages import Member
@@ -17,7 +17,7 @@ MIN_KEYNESS = 25  # times more frequent here than in ordinary text, for a plain 
 MIN_FIT = 0.5
 MIN_MERIT = 0.5
 # Added as the history grows long. Japanese leaves more unsaid, so fewer of its sentences stand alone.
-MERIT_RISE = {"en": 0.12, "ja": 0.19}
+MERIT_RISE = {"en": 0.12, "ja": 0.17}
 LONG_HISTORY = 15_000  # content words; chance repeats abound in one, and there is more to choose from
 
 _CODE = re.compile(r"^[a-z]+[A-Z][a-z]|_|\.(?!js$|n?vim$)\w+$|[A-Z]{5}|(.)\1\1")
@@ -110,7 +110,7 @@ class Concepts:
         if kind == "name" and _is_distinctive(form):
             return usage.whole >= max(1, 0.25 * usage.messages)
         if kind == "name":
-            return (usage.days >= 2 or usage.statements >= 3) and usage.whole >= max(2, 0.25 * usage.messages)
+            return (usage.days >= 2 or usage.statements >= 3) and usage.whole >= max(2, 0.15 * usage.messages)
         if (
             usage.messages < 3
             or usage.statements < 2
@@ -156,7 +156,7 @@ def _is_distinctive(name: str) -> bool:
     """Plainly the name of something, so that one use is enough. Not a word, a first name or code."""
     if len(name) < 4 or JAPANESE.search(name) or _CODE.search(name):
         return False
-    return " " in name or not (name.istitle() and name.isalpha())
+    return " " in name or not (name.isalpha() and (name.istitle() or is_english(name.removeprefix("un"))))
 
 
 def _is_stop_word(key: str) -> bool:
@@ -171,8 +171,8 @@ def _is_verb(word: str) -> bool:
 def _is_empty(form: str, kind: str) -> bool:
     if all(map(_is_generic, form.split())) and not (kind == "name" and form.endswith("s")):
         return True
-    humps = re.findall(r"[A-Z]?[a-z]+", form) if form.isalpha() and not frequency(form) else []
-    if len(humps) > 1 and all(frequency(hump) > 1e-5 for hump in humps) and _is_verb(humps[0]):
+    humps = re.findall(r"[A-Z]?[a-z]+", form) if form.isalpha() and frequency(form) < 1e-7 else []
+    if len(humps) > 1 and all(frequency(hump) > 2e-6 for hump in humps) and _is_verb(humps[0]):
         return True
     if JAPANESE.search(form):
         return len(form) < 2 and form not in "猫犬"

@@ -199,8 +199,10 @@ def _role(parts: Sequence[Morpheme], start: int, end: int) -> float:
         # Chat drops は and を.
         dropped = end < len(parts) and parts[end].pos[0] not in ("助詞", "助動詞", "補助記号", "接尾辞")
         role = PASSING if not dropped else OBJECT if not start else SETTING
-    elif not start and role == OBJECT:
-        role = 0.9
+    elif _text(parts, end + 2, normal=True) == "無い":  # "Xではない" is about something else
+        role = PASSING
+    elif role >= OBJECT:
+        role = max(role, 0.9) if not start else min(role, 0.9)
     clauses = sum(part.pos[1] == "接続助詞" and part.text not in ("て", "で") for part in parts[:start])
     return role * 0.8**clauses
 

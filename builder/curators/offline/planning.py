@@ -15,6 +15,7 @@ from builder.curators.offline.reading import DISCLOSED, RECOUNTED, SUBJECT
 from builder.curators.offline.sentences import join
 from builder.curators.offline.shelf import Shelf
 from builder.curators.offline.statements import Statement, Subject
+from builder.curators.offline.tagger import is_english
 from builder.curators.offline.wordlists import frequency
 from vault.notes import MAX_CURRENT_FACTS, Fact, Note
 from vault.text import fold
@@ -138,10 +139,10 @@ class Planner:
             return merit >= MIN_PERSONAL_MERIT
         if concept.kind == "name" and len(concept.title) > 2:
             is_topic = any(subject.role == SUBJECT for subject in _own_subjects(picks))
-            return merit >= MIN_NAME_MERIT and (is_topic or len(picks) > 1 or concept.usage.days > 1)
-        return len(picks) >= (
-            3 if concept.kind == "word" and self.concepts.is_long and frequency(concept.title) > 5e-6 else 2
-        )
+            known = concept.usage.days > (9 if self.concepts.is_long else 1)
+            return merit >= MIN_NAME_MERIT and (is_topic or known or len(picks) > 1)
+        is_plain = frequency(concept.title) > 5e-6 or (concept.title.islower() and is_english(concept.title))
+        return len(picks) >= (3 if concept.kind == "word" and self.concepts.is_long and is_plain else 2)
 
     def _may_cite(self, message_id: str) -> bool:
         ours = message_id in self.waiting or was_curated_offline(self.vault, message_id)

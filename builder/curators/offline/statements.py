@@ -24,7 +24,7 @@ _POLAR = re.compile(r"(?:do|does|did|is|are|was|were|can|will|has|have)\b", re.I
 _HOW_MUCH = re.compile(
     r"\b(?:how (?:long|much|many|old|big|often|far)|when|what time)\b|いくつ|いくら|いつ|どのくらい", re.I
 )
-_BRACKETS = ("()", "（）", "「」", "[]", "“”")
+_BRACKETS = {"(": ")", "（": "）", "「": "」", "[": "]", "“": "”"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -193,7 +193,7 @@ def _subjects(reading: Reading) -> tuple[Subject, ...]:
 
 def _is_intact(sentence: Sentence, reading: Reading) -> bool:
     text = sentence.text
-    balanced = all(text.count(a) == text.count(b) for a, b in _BRACKETS) and not text.count('"') % 2
+    balanced = all(text.count(a) == text.count(b) for a, b in _BRACKETS.items()) and not text.count('"') % 2
     return balanced and not (reading.asks or reading.polite or sentence.gapped or _width(text) > MAX_WIDTH)
 
 
