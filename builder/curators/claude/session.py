@@ -102,7 +102,8 @@ class Session:
         return self._desk.commit(self._changeset(self._draft.operations, provisional))
 
     def _changeset(self, operations: Sequence[Operation], provisional: bool = False) -> Changeset:
-        return Changeset(self._curator, operations, self._batch, self._timeline, provisional=provisional)
+        also_shown = frozenset(self._translator.inherited)
+        return Changeset(self._curator, operations, self._batch, self._timeline, also_shown, provisional)
 
     def _take_timeline(self, lines: Sequence[str]) -> None:
         for conversation_id, line in filter(None, map(self._transcript.timeline_line, lines)):

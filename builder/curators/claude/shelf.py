@@ -40,8 +40,9 @@ class Shelf:
             if size <= token_limit and not note.is_own:
                 token_limit -= size
                 parts.append(self.open(note))
-        others = self._known(chain(*best, _by_rank(found, HITS_PER_CONVERSATION), self._newest()))
-        titles = [note.title for note in others if note.id not in self.opened][:LISTED_TITLES]
+        near = self._known(chain(*best, _by_rank(found, HITS_PER_CONVERSATION)))
+        others = {note.id: note.title for note in near} | self._newest_titles()
+        titles = [title for note_id, title in others.items() if note_id not in self.opened][:LISTED_TITLES]
         parts += [_listed("Other notes, by title only", titles), _listed("Tags in use", self._tags())]
         return "\n\n".join(filter(None, parts)) or "The vault has no notes yet."
 
@@ -96,9 +97,11 @@ class Shelf:
             if key in text and re.search(rf"(?<![a-z0-9]){re.escape(key)}s?(?![a-z0-9])", text)
         )
 
-    def _newest(self) -> list[Note]:
-        sql = "SELECT id FROM notes WHERE curator != 'own' ORDER BY rowid DESC LIMIT ?"
-        return self._notes(self._vault.db.column(sql, LISTED_TITLES))
+    def _newest_titles(self) -> dict[str, str]:
+        sql = (
+            "SELECT id, title FROM notes WHERE curator NOT IN ('own', 'offline') ORDER BY rowid DESC LIMIT ?"
+        )
+        return dict(self._vault.db.rows(sql, LISTED_TITLES))
 
     def _notes(self, note_ids: Iterable[str]) -> list[Note]:
         return [note for note_id in dict.fromkeys(note_ids) if (note := self._vault.notes.get(note_id))]
@@ -129,10 +132,10 @@ class Shelf:
             remarks.append(f"replaced by {fact.superseded_by}")
         if fact.edited:
             remarks.append("a person's wording: leave it")
-        return one_line(f"{fact.id} {fact.text} ({', '.join(remarks)})")
+        return one_line(f"{fact.id} {self._linked(fact.text, fact.links)} ({', '.join(remarks)})")
 
     def _linked(self, text: str, links: Sequence[Link]) -> str:
-        """With its links, so that a rewritten summary keeps them."""
+        """As the model would write it, so that a rewritten summary keeps its links."""
         for link in links:
             title = self._title(link)
             markup = f"[[{title}]]" if title == link.label else f"[[{title}|{link.label}]]"

@@ -31,10 +31,13 @@ class Translator:
         self._shelf = shelf
         self._ledger = ledger
         self._labelled: dict[str, str] = {}  # texts of new facts, by the model's own ids
+        self._replaced: set[str] = set()
+        self.inherited: set[str] = set()  # ids of earlier messages that are cited through a replaced fact
 
     def steps(self, write: Write, earlier: Sequence[Step]) -> list[Step]:
         """Names come first, so that everything else can use them."""
         created = {title_key(step.note) for step in earlier if isinstance(step.operation, op.CreateNote)}
+        self._replaced |= {fact.replaces for entry in (*write.create, *write.edit) for fact in entry.facts}
         steps, made_here = [], []
         for entry in write.create:
             if not self._ledger.find_id(entry.title) and title_key(entry.title) not in created:
@@ -90,13 +93,20 @@ class Translator:
         if fact.id:
             self._labelled[fact.id] = text
         try:
-            evidence = [self._transcript.quote(cite) for cite in fact.cite]
+            evidence = [quote for cite in fact.cite for quote in self._quotes(cite)]
         except Unusable as error:
             return Step(subject, None, title, str(error), is_fact=True)
         # A fact may well be about someone who is no member; it then just has no hub to go to.
         about = list(filter(None, map(self._transcript.member_id, fact.about)))
         addition = op.AddFact(title, text, evidence, mentions, about, replaces, outdated_by)
         return Step(subject, addition, title, is_fact=True, is_blind=is_blind)
+
+    def _quotes(self, cite: str) -> list[op.Quote]:
+        """What still holds of a replaced fact keeps that fact's evidence."""
+        if cite in self._replaced and (fact := self._ledger.fact(cite)):
+            self.inherited.update(citation.message_id for citation in fact.citations)
+            return [op.Quote(citation.message_id, citation.quote) for citation in fact.citations]
+        return [self._transcript.quote(cite)]
 
     def _cited(self, verb: str, cited: CitedFact) -> Step:
         subject, fact = f"{verb} {cited.fact}", self._fact(cited.fact)

@@ -50,6 +50,19 @@ def test_known_facts_are_shown_and_can_be_replaced_or_confirmed(vault, rice):
     assert vault.notes.get(rice.id).summary == "Long."
 
 
+def test_what_still_holds_of_a_replaced_fact_keeps_its_evidence(vault, rice):
+    say(vault, "Ben", "Aiko soaks it for 45 minutes now", at="2025-05-19T09:00")
+    old = rice.facts[0]
+    kept = fact("Aiko cooks rice in a donabe.", old.id)
+    curate(vault, lambda _: write(edit=[note("Donabe rice", kept)]), max_turns=1)
+    assert current(vault, "Donabe rice") == [old.text]
+    changed = fact("Aiko soaks rice for 45 minutes.", "1 45 minutes", replaces=old.id)
+    curate(vault, [write(edit=[note("Donabe rice", kept, changed)])])
+    facts = vault.notes.get(rice.id).current_facts
+    assert [fact.text for fact in facts] == [kept["text"], changed["text"]]
+    assert facts[0].citations == old.citations
+
+
 def test_a_fact_can_be_replaced_in_the_write_that_adds_it(vault, chat):
     say(vault, "Aiko", "Now I soak it for 45 minutes", at="2025-05-19T09:00")
     later = fact("Aiko soaks rice for 45 minutes.", "3 45 minutes", replaces="a")
