@@ -19,8 +19,7 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Follow Discord, turning each conversation into notes as it ends."""
-    stop = threading.Event()
-    signal.signal(signal.SIGTERM, lambda *_: stop.set())
+    stop = _stop_on_signals()
     require_token()
     from builder.commands.watch import watch
 
@@ -29,6 +28,19 @@ def command(
         print_json(watched)
     else:
         say(f"Stopped after curating {watched.curated:,} conversations, cost {dollars(watched.dollars)}.")
+
+
+def _stop_on_signals() -> threading.Event:
+    """SIGTERM or Ctrl-C lets the batch under way finish. A Ctrl-C after that does not wait."""
+    stop, at_once = threading.Event(), signal.getsignal(signal.SIGINT)
+
+    def ask_to_stop(*_: object) -> None:
+        stop.set()
+        signal.signal(signal.SIGINT, at_once)
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, ask_to_stop)
+    return stop
 
 
 class _Log:

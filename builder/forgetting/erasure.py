@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from builder.dreaming import forget_derived
 from builder.evidence import settle_evidence
 from builder.forgetting.channels import remove_channels, rename_channels
 from builder.forgetting.scrubbing import count_erasure
@@ -50,6 +51,7 @@ def _erase(vault: Vault, selection: Selection) -> None:
     vault.archive.delete_messages(list(message_ids))
     remove_channels(vault, selection.channel_ids)
     settle_evidence(vault)
+    forget_derived(vault)
     if member_id:
         _bury_member(vault, member_id, names)
     for key in {*authors, member_id or ""} - _members_in_use(vault):

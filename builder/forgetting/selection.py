@@ -15,6 +15,7 @@ from vault.text import shorten
 LISTED = "(SELECT value FROM json_each(?))"
 
 _JUMP_URL = re.compile(r"https://(?:\w+\.)?discord(?:app)?\.com/channels/\d+/\d+/(\d+)")
+_COMMON = 3  # on the Zipf scale: once in a million words
 _NEVER = re.compile(r"(?!)")
 
 
@@ -85,11 +86,7 @@ def naming(vault: Vault, member_id: str | None) -> re.Pattern[str]:
     if member is None:
         return _NEVER
     shared = {name for other in members.values() for name in _names(other)}
-    # A short name, or a handle such as "will", may be an ordinary word; after an @ it is not.
-    patterns = [
-        ("@" if _may_be_a_word(name) else "(?<![A-Za-z0-9])") + re.escape(name) + "(?![A-Za-z0-9])"
-        for name in _names(member) - shared
-    ]
+    patterns = [_pattern(name) for name in _names(member) - shared]
     return re.compile("|".join(patterns)) if patterns else _NEVER
 
 
@@ -97,5 +94,15 @@ def _names(member: Member) -> set[str]:
     return {member.name, *member.aliases}
 
 
+def _pattern(name: str) -> str:
+    """A handle such as "will" may be an ordinary word, but not after an @ or before an honorific."""
+    whole = f"(?<![A-Za-z0-9]){re.escape(name)}(?![A-Za-z0-9])"
+    return f"@{whole}|{whole}(?:さん|くん|ちゃん|君|氏|先生)" if _may_be_a_word(name) else whole
+
+
 def _may_be_a_word(name: str) -> bool:
-    return len(name) < 2 or bool(re.fullmatch(r"[a-z]+|[0-9]+|[\u3040-\u309f]{2}", name))
+    from wordfreq import zipf_frequency
+
+    if re.fullmatch("[a-z]+", name):
+        return len(name) < 3 or zipf_frequency(name, "en") >= _COMMON
+    return len(name) < 2 or bool(re.fullmatch(r"[0-9]+|[\u3040-\u309f]{2}", name))

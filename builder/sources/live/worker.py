@@ -14,7 +14,7 @@ from vault.progress import remark
 TICK = 0.2  # seconds, as are the rest
 LONGEST_REST = 30
 LONGEST_WAIT = 300 - LONGEST_REST  # so that the round after it comes within five minutes
-FIRST_RETRY, LAST_RETRY = 60, 3600
+BETWEEN_RETRIES = 3600  # of conversations that failed, since each try may cost money
 
 
 @dataclass
@@ -35,6 +35,7 @@ class Worker:
         self.on_update = on_update
         self.watched = Watched()
         self.has_news = False
+        self.retry_at = 0.0
 
     def wake(self) -> None:
         self.has_news = True
@@ -42,18 +43,15 @@ class Worker:
     async def run(self) -> None:
         """Starts with the first news, which is the end of the catch-up. Returns when asked to stop."""
         await self._rest(float("inf"))
-        retry_after = FIRST_RETRY
         while not self.stop.is_set():
             self.has_news = False
             started = time.monotonic()
-            if await asyncio.to_thread(self._update):
-                retry_after = FIRST_RETRY
-                # However busy the server, other commands get at least half of the time.
-                await self._rest(min(time.monotonic() - started, LONGEST_REST), wakes=False)
-                await self._rest(min(LONGEST_REST, max(self.options.quiet_for, 1)))
-            else:
-                await self._rest(retry_after)
-                retry_after = min(2 * retry_after, LAST_RETRY)
+            went_on = await asyncio.to_thread(self._update)
+            # However busy the server, other commands get about half of the time.
+            await self._rest(min(time.monotonic() - started, LONGEST_REST / 2), wakes=False)
+            await self._rest(
+                min(LONGEST_REST / 2, max(self.options.quiet_for, 1)) if went_on else LONGEST_WAIT
+            )
 
     async def stopped(self) -> None:
         await self._rest(float("inf"), wakes=False)
@@ -65,11 +63,13 @@ class Worker:
             await asyncio.sleep(TICK)
 
     def _update(self) -> bool:
-        """Whether it went well. Failed work is retried less and less often, since each try may cost money."""
+        """False when the work cannot go on for now."""
         budget = self.options.budget
         left = None if budget is None else max(budget - self.watched.dollars, 0)
+        if retries := time.monotonic() >= self.retry_at:
+            self.retry_at = time.monotonic() + BETWEEN_RETRIES
         try:
-            report = update(self.vault, replace(self.options, budget=left))
+            report = update(self.vault, replace(self.options, budget=left, retry_failed=retries))
         except InputError:
             raise
         except EvergreenError as error:
@@ -78,4 +78,4 @@ class Worker:
         self.watched.curated += report.curated
         self.watched.dollars += report.dollars or 0
         self.on_update(report)
-        return not (report.failed or report.paused)
+        return not report.paused

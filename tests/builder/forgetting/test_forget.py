@@ -10,8 +10,10 @@ from builder.changesets.apply import apply_changeset
 from builder.changesets.operations import AddFact, Changeset, CreateNote, Mention, Quote, RelateNotes
 from builder.cli import app
 from builder.commands.forget import forget
+from builder.dreaming.naming import Name, set_name
 from builder.forgetting.erasure import Removed
 from builder.forgetting.scrubbing import honouring_erasures, is_unfinished
+from builder.forgetting.selection import naming
 from builder.grouping import group_new_messages
 from builder.owners import assign_owners
 from builder.sources.exports import import_exports
@@ -169,6 +171,39 @@ def test_a_fact_that_only_names_the_member_goes_and_is_not_curated_again(vault):
     assert report.left == ["1 messages by other people that name the member"]
     again = Changeset("claude", [*operations[:2], CreateNote("Aiko")], also_shown=frozenset([gossip.id]))
     assert len(apply_changeset(vault, again).refusals) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "naming_it", "not_naming_it"),
+    [
+        ("will", "ask @will", "it will rain"),
+        ("tkmr", "tkmrの設定", "tkmrs"),
+        ("ゆき", "ゆきさんの鍋", "ゆきが降る"),
+        ("C++ (fan)", "C++ (fan) said so", "CC fan"),
+    ],
+)
+def test_a_name_is_told_from_an_ordinary_word(vault, name, naming_it, not_naming_it):
+    vault.archive.put_member(Member("7", name), 1)
+    names = naming(vault, "7")
+    assert names.search(naming_it) and not names.search(not_naming_it)
+
+
+def test_what_dreaming_derived_goes_too(lab):
+    note_ids = [lab.notes.find_id(title) for title in ("Quince jam", "Jars")]
+    set_name(lab, "t1", Name("Quince preserves", ["Quince jam", "Jars"], by_model=True))
+    lab.db.run_many("INSERT INTO topic_notes VALUES (?, 't1', 0)", [(note_id,) for note_id in note_ids])
+    lab.db.run_many("INSERT INTO memory VALUES (?, 1)", [(note_id,) for note_id in lab.notes.ids()])
+    lab.db.run("INSERT INTO diaries VALUES ('2025-03-04', 'A day of marimba talk.')")
+    lab.db.mark_stale(["timeline:2025-03", "topic:t1"])
+    lab.pages.ensure("memory:main", "", "MEMORY")
+    publish(lab)
+    holders = {path.split("/")[0] for path, _ in files_holding(lab.root, "quince", "day of marimba")}
+    assert holders >= {"topics", "timeline", "MEMORY.md"}
+
+    forget(member="Aiko", vault=lab.root, yes=True)
+
+    assert files_holding(lab.root, *HER_WORDS[1:]) == []
+    assert len(list(lab.root.glob("topics/*.md"))) == 1
 
 
 def test_what_people_wrote_stays_and_is_reported(lab):

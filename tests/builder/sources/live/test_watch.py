@@ -18,6 +18,7 @@ from tests.discord_server.community import GUILD, VIEW, ago
 from tests.discord_server.rest import TOKEN, refusal
 from tests.discord_server.server import eventually
 from tests.exports import texts
+from tests.messages_server import MessagesServer, Stop
 from vault.errors import EvergreenError
 from vault.folder import Vault
 
@@ -33,7 +34,7 @@ def vault(tmp_path):
 
 
 @contextmanager
-def watching(vault, on_update=lambda _: None):
+def watching(vault, on_update=lambda _: None, **options):
     stop, caught_up = threading.Event(), threading.Event()
 
     def updated(report):
@@ -41,7 +42,7 @@ def watching(vault, on_update=lambda _: None):
         on_update(report)
 
     with ThreadPoolExecutor(1) as pool:
-        running = pool.submit(watch, vault=vault.root, stop=stop, on_update=updated)
+        running = pool.submit(watch, vault=vault.root, stop=stop, on_update=updated, **options)
         try:
             eventually(lambda: caught_up.is_set() or running.done())
             yield
@@ -87,6 +88,8 @@ def test_it_catches_up_then_follows_new_messages_threads_and_channels(vault, ser
         server.post(server.thread(general, "rice"), aiko, "in a new thread")
         server.post(server.channel("random"), aiko, "in a new channel")
         server.post(server.thread(server.private_channel("board"), "minutes"), aiko, "under a private one")
+        eventually(lambda: len(texts(vault)) == 4)
+        server.overwrite(general, server.bot["id"], allow=VIEW)
         server.overwrite(general, GUILD, deny=VIEW)
         server.post(general, aiko, "after it went private")
         server.post(server.channel("last"), aiko, "the end")
@@ -163,6 +166,26 @@ def test_a_conversation_is_curated_once_quiet_or_overdue(vault, server, aiko, ge
         curated = vault.db.column("SELECT channel_id FROM conversations WHERE state = 'done'")
 
     assert sorted(curated) == [quiet["id"], busy["id"]]
+
+
+def test_the_model_needs_consent_and_a_failure_is_not_paid_for_at_each_message(vault, server, aiko, general):
+    server.post(general, aiko, "The autoclave needs descaling every month", at=ago(hours=2))
+    with MessagesServer(lambda _: Stop("refusal")) as model:
+        with (vault.root / "evergreen.toml").open("a") as settings:
+            settings.write(f'[claude]\nbase_url = "{model.url}"\n')
+        reports = []
+        with watching(vault, reports.append, curator="claude"):
+            pass
+        assert "--yes" in reports[0].paused and model.requests == []
+
+        reports = []
+        with watching(vault, reports.append, curator="claude", yes=True):
+            requests = len(model.requests)
+            server.post(general, aiko, "anyone there?")
+            eventually(lambda: "anyone there?" in markdown(vault, "logs/*.md"))
+
+    assert [report.failed for report in reports[:2]] == [1, 0]
+    assert 0 < requests == len(model.requests)
 
 
 def test_slow_work_blocks_neither_the_heartbeat_nor_other_writers(vault, server, aiko, general):
