@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from vault.errors import DamagedPage
@@ -17,6 +18,7 @@ PARTIAL_NAME = ".evergreen-partial"
 _UNSAFE = re.compile(r'[\[\]|^:/\\<>"?*`$\ufffd\u200b\ufeff]|%%+|==+|\.{2,}')
 
 
+@lru_cache(maxsize=65536)
 def safe_stem(name: str) -> str:
     """A file name without its extension; empty when nothing usable is left."""
     from pathvalidate import sanitize_filename

@@ -8,10 +8,10 @@ import subprocess
 from itertools import count
 
 import pytest
-from builder.commands.dream import dream
 
 from builder.commands.build import build
 from builder.commands.check import check
+from builder.commands.dream import dream
 from builder.commands.forget import forget
 from tests.command import COMMAND, EXAMPLE, PROJECT, facts_in
 from tests.crashing import disturb, undisturbed_steps

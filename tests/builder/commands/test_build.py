@@ -6,10 +6,10 @@ from pathlib import Path
 
 import networkx as nx
 import pytest
-from builder.commands.dream import dream
 
 from builder.commands.build import build, dry_run
 from builder.commands.check import check
+from builder.commands.dream import dream
 from builder.commands.search import search
 from builder.commands.status import status
 from tests.command import EXAMPLE, evergreen, facts_in
