@@ -8,6 +8,7 @@ from datetime import date
 from typing import TYPE_CHECKING, Literal
 
 from builder.backlog import UNFINISHED, Backlog, mark_for_redo
+from builder.dreaming import dream_if_due
 from builder.evidence import settle_evidence
 from builder.forgetting.scrubbing import honouring_erasures
 from builder.grouping import group_new_messages
@@ -42,6 +43,14 @@ class UpdateOptions:
     dream: Literal["backfill", "daily", "never"] = "backfill"
     retry_failed: bool = True
     stop: threading.Event | None = None
+
+    @property
+    def is_stopping(self) -> bool:
+        return self.stop is not None and self.stop.is_set()
+
+    @property
+    def agrees_to_send(self) -> bool:
+        return self.yes or self.budget is not None
 
 
 @dataclass
@@ -80,9 +89,10 @@ def _update(vault: Vault, options: UpdateOptions, confirm: Confirm | None) -> Up
         backlog = waiting_work(vault, options)
         if backlog.waiting or vault.db.meta(UNFINISHED):
             _curate(vault, options, backlog, confirm, report)
+        _dream(vault, options, report)
     damaged = catch_up_pages(vault)
     update_keywords(vault)
-    if not options.import_only and not (options.stop and options.stop.is_set()):
+    if not options.import_only and not options.is_stopping:
         update_vectors(vault)
     index = vault.pages.get(INDEX_ID)
     report.index = str(vault.root / index.path) if index else ""
@@ -151,9 +161,22 @@ def _curate(
     report.changed_notes = run.changed_notes
 
 
+def _dream(vault: Vault, options: UpdateOptions, report: UpdateReport) -> None:
+    """After a pause the backfill is not over, and the run that ends it dreams."""
+    if options.dream == "never" or report.paused or options.is_stopping:
+        return
+    has_agreed = bool(report.curated or options.agrees_to_send or vault.db.meta("consent"))
+    use_claude = report.curator == "claude" and has_agreed
+    left = None if options.budget is None else max(options.budget - (report.dollars or 0), 0)
+    if dreamed := dream_if_due(vault, options.dream, report.curated, use_claude, left):
+        report.dollars = (
+            None if report.dollars is None or dreamed.dollars is None else report.dollars + dreamed.dollars
+        )
+
+
 def _has_consent(vault: Vault, options: UpdateOptions, backlog: Backlog, confirm: Confirm | None) -> bool:
     """A yes to everything is remembered. A trial or a budget agrees to one run, and redoing asks again."""
-    if options.yes or options.budget is not None or (vault.db.meta("consent") and not options.redo):
+    if options.agrees_to_send or (vault.db.meta("consent") and not options.redo):
         agreed = True
     else:
         agreed = confirm is not None and confirm(estimate_work(vault, backlog))
