@@ -1,0 +1,116 @@
+"""Whether two notes are one concept. Titles propose and contents confirm; what is short of sure is a doubt.
+
+Closeness alone would not do: "Red wine" is closer to "White wine" than "Docker" is to ドッカー.
+"""
+
+import re
+from typing import Literal
+
+from rapidfuzz.distance import OSA
+
+from builder.curators.offline.wordlists import frequency
+from builder.dreaming.sounds import KATAKANA
+from builder.dreaming.space import Space
+from builder.dreaming.titles import Title, read_title
+from vault.text import JAPANESE, name_key
+
+Verdict = Literal["same", "doubt"] | None
+
+# How close the two notes' contents must be, by the kind of evidence that their titles give.
+CONTENTS_IF_RARE_SOUND = 0.15
+CONTENTS_IF_SPELLED_ALIKE = 0.25
+CONTENTS_IF_REWORDED = 0.45
+CONTENTS_FOR_DOUBT = 0.6
+
+# How close in meaning the titles must be.
+TITLES_IF_SPELLED_ALIKE = 0.7
+TITLES_IF_PLURAL = 0.83  # "Glasses" and "Windows" fall short
+TITLES_IF_REWORDED = 0.8
+SYNONYMS = 0.87  # the words in which they differ
+
+SHORTEST_TYPO = 7
+EVERYDAY_WORD = 1e-5
+KNOWN_WORD = 5e-7
+
+_SUFFIX = re.compile(r"(?:ing|a?tion|ment|s)$")
+_DIRECTIONS = frozenset({"to", "from", "into", "over", "than", "before", "after", "から", "へ"})
+
+
+def judge(space: Space, note_id: str, other_id: str, *, sound_alike: bool) -> Verdict:
+    a, b = read_title(space.titles[note_id]), read_title(space.titles[other_id])
+    if a.numbers != b.numbers:
+        return None
+    contents, titles = space.closeness(note_id, other_id), space.text_closeness(a.text, b.text)
+    if a.key == b.key or _is_typo(a, b):
+        is_plural = name_key(max(a.text, b.text, key=len)).removesuffix("s").removesuffix("e") == name_key(
+            min(a.text, b.text, key=len)
+        ).removesuffix("e")
+        needed = TITLES_IF_PLURAL if is_plural else 0 if JAPANESE.search(a.key) else TITLES_IF_SPELLED_ALIKE
+        is_sure = contents >= CONTENTS_IF_SPELLED_ALIKE and titles >= needed
+    elif sound_alike:
+        # An everyday word has a meaning of its own: ラスト is "last" far more often than Rust.
+        katakana = a.text if JAPANESE.search(a.text) else b.text
+        is_rare = len(katakana) > 3 and frequency(katakana) < EVERYDAY_WORD
+        needed = CONTENTS_IF_SPELLED_ALIKE if titles >= TITLES_IF_REWORDED else CONTENTS_IF_REWORDED
+        is_sure = contents >= (CONTENTS_IF_RARE_SOUND if is_rare else needed)
+    else:
+        return _judge_rewording(space, a, b, contents, titles)
+    return "same" if is_sure else "doubt" if contents >= CONTENTS_IF_RARE_SOUND else None
+
+
+def _judge_rewording(space: Space, a: Title, b: Title, contents: float, titles: float) -> Verdict:
+    only_a, only_b = _own_words(a, b), _own_words(b, a)
+    if contents < CONTENTS_IF_REWORDED or bool(only_a) != bool(only_b):  # or one is narrower
+        return None
+    if not only_a:
+        may_turn = (a.is_turned or b.is_turned) and _DIRECTIONS.isdisjoint(a.words)
+        if a.stems != b.stems and not may_turn:  # milk chocolate, chocolate milk
+            return None
+        # One word and its derivative are often two things: a segment, and segmentation.
+        return "same" if titles >= TITLES_IF_REWORDED and len(a.stems) > 1 else "doubt"
+    if any(_are_contrasted(word, other) for word in only_a for other in only_b):
+        return None
+    differing = space.text_closeness(_phrase(only_a), _phrase(only_b))
+    shares_word = len(only_a) < len(a.words)
+    if not _can_compare(only_a, only_b, shares_word=shares_word):
+        return None
+    # The thresholds were set with the built-in model.
+    if space.is_default_model and titles >= TITLES_IF_REWORDED and differing >= SYNONYMS:
+        return "same"
+    is_close = contents >= CONTENTS_FOR_DOUBT and min(titles, differing) >= CONTENTS_FOR_DOUBT
+    return "doubt" if is_close and (shares_word or titles >= TITLES_IF_REWORDED) else None
+
+
+def _can_compare(words: list[str], others: list[str], *, shares_word: bool) -> bool:
+    """An embedder finds words that it hardly knows alike: rare ones, and most of all two in katakana."""
+    if any(frequency(word) < KNOWN_WORD for word in (*words, *others)):
+        return False
+    if all(JAPANESE.search(side[0]) for side in (words, others)):
+        return shares_word and not all(KATAKANA.search("".join(side)) for side in (words, others))
+    return True
+
+
+def _is_typo(a: Title, b: Title) -> bool:
+    """One slip turns a known word into no word at all."""
+    differing = [pair for pair in zip(a.words, b.words, strict=False) if pair[0] != pair[1]]
+    if len(a.words) != len(b.words) or len(differing) != 1:
+        return False
+    slip, word = sorted(differing[0], key=frequency)
+    is_one_slip = OSA.distance(slip, word) == 1 and slip[0] == word[0] and len(word) >= SHORTEST_TYPO
+    return is_one_slip and word.isascii() and frequency(slip) < frequency(word) / 100
+
+
+def _own_words(title: Title, other: Title) -> list[str]:
+    return [word for word, stem in zip(title.words, title.stems, strict=True) if stem not in other.stems]
+
+
+def _are_contrasted(word: str, other: str) -> bool:
+    """Opposites and siblings are close in any embedding, and tend to end alike: import, export; 修士, 博士."""
+    if re.fullmatch(r"[一-鿿]{2,}", word) and len(word) == len(other):
+        return OSA.distance(word, other) == 1
+    endings = {_SUFFIX.sub("", each)[-3:] for each in (word, other)}
+    return len(endings) == 1
+
+
+def _phrase(words: list[str]) -> str:
+    return ("" if JAPANESE.search(words[0]) else " ").join(words)

@@ -1,0 +1,80 @@
+"""Whether a katakana word is how a Latin name is said: ドッカー and Docker."""
+
+import re
+import unicodedata
+
+from builder.curators.offline.japanese import tokenizer
+
+KATAKANA = re.compile(r"[ァ-ヴー]+")
+
+# How Japanese may render each English spelling, in the letters of `pronounce`. The first that matches counts.
+_VOWELS = {
+    "[eiu]r+(?![aeiouyr])": "(?:y?a|[eiu]ru|[iu]a)",
+    "ar(?![aeiouyr])": "(?:y?a|aru|o)",
+    "o[ua]?r(?![aeiouyr])": "(?:o|a|oru|oa|aw?a)",
+    "re$": "(?:a|re|ru)",
+    "le$": "(?:ru|re)",
+    "igh": "ai",
+    "e[ea]|ie": "(?:i|e|ea|ia|ai)",
+    "oo|ew|ue$": "y?[uo]",
+    "[ae][iy]": "(?:ei?|ai|i)",
+    "a[uw]": "(?:o|au)",
+    "o[uwa]": "(?:ou?|au?|u)",
+    "a(?=l)|(?<=w)a": "(?:y?a|o|ei?)",
+    "a": "(?:y?a|ei?)",
+    "e$": "[euoi]?",
+    "e": "[eiau]",
+    "i": "(?:i|ai)",
+    "o": "(?:y?o|a|ou)",
+    "u": "(?:y?u|y?a)",
+    "y": "(?:i|ai|y)",
+}
+_CONSONANTS = {
+    "[ts]ion": "[sz]yon",
+    "t?ch": "(?:ty?|k|sy?)",
+    "sh": "sy?",
+    "th": "[szt]",
+    "ph|f+": "h",
+    "wh?": "(?:ho|u)?[wu]",
+    "qu": "ku?w?",
+    "x": "k[ui]s",
+    "c(?=[eiy])": "s",
+    "[ck]+": "k",
+    "d?g(?=[eiy])|j": "(?:g|zy?)",
+    "[lr]+": "r",
+    "v": "[bv]",
+    "s+": "[sz]",
+    "m+": "[mn]",
+    "d+": "[dz]",
+    **{f"{letter}+": letter for letter in "bghnptz"},
+}
+_RENDERINGS = [*_VOWELS.values(), *_CONSONANTS.values()]
+_SPELLING = re.compile("|".join(f"({spelling})" for spelling in (*_VOWELS, *_CONSONANTS)))
+
+
+def pronounce(katakana: str) -> str:
+    """The kana's Unicode names run together (SI, TI, HU), without long vowels or doubled consonants."""
+    said = ""
+    for kana in re.sub("[ーッ]", "", katakana):
+        *_, size, sound = unicodedata.name(kana).lower().split()
+        if size == "small" and said:
+            is_bare_u = re.search(r"(?:^|[aeioun])u$", said)
+            said = said[:-1] + ("w" if is_bare_u else "")
+        said += sound
+    return said
+
+
+def pronunciations(words: list[str]) -> str:
+    """A pattern for what `pronounce` could give for these Latin words."""
+    return "".join(map(_word_pattern, words))
+
+
+def _word_pattern(word: str) -> str:
+    parts = []
+    for match in _SPELLING.finditer(word.lower()):
+        number = (match.lastindex or 1) - 1
+        is_bare_consonant = number >= len(_VOWELS) and not re.match("[aeiouy]", match.string[match.end() :])
+        parts += [_RENDERINGS[number], "[uoi]?" if is_bare_consonant else ""]
+    # The dictionary knows the irregular ones, such as "raspberry".
+    listed = "".join(part.normalized_form() for part in tokenizer().tokenize(word))
+    return f"(?:{''.join(parts)}|{pronounce(listed)})" if KATAKANA.fullmatch(listed) else "".join(parts)

@@ -1,0 +1,75 @@
+"""A title taken apart, so that two can be compared."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from builder.curators.offline.japanese import tokenizer
+from builder.curators.offline.tagger import singular
+from builder.curators.offline.wordlists import frequency, short_forms
+from vault.search.terms import stem
+from vault.text import JAPANESE, name_key
+
+_WORD = re.compile(r"[a-z0-9À-ɏ.+#♯']+|[^a-z0-9À-ɏ.+#♯'\s\-_・,()]+")
+_NUMBER = re.compile(r"\d+(?:\.\d+)*|\b(?:i{2,3}|iv)\b|[+#♯]+")
+_BRITISH = {
+    r"(?<=\w{3})our": "or",
+    r"(?<=\w{2}[iy])s(?=e|ing|ation)": "z",
+    r"(?<=\w[tb])re$": "er",
+    r"(?<=\w{3}e)ll(?=ing|ed|er)": "l",
+    r"(?<=log)ue$": "",
+    r"(?<=\w)[ao]e(?=\w{2})": "e",
+    r"(?<=\w{3}en)ce$": "se",
+    r"(?<=gram)me$": "",
+    r"^grey": "gray",
+    r"(?<=sul)ph": "f",
+    r"(?<=^m)ou(?=l[dt])": "o",
+    r"(?<=^t)yre": "ire",
+}
+_TURNS = frozenset({"of", "for", "in", "on", "with", "を"})  # "care of a starter" is "starter care"
+_FILLER = _TURNS | {"a", "an", "the", "の", "為る", "方", "方法", "仕方", "遣り方", "手順"}
+_HOW_TO = re.compile(r"^(?:how to|ways? to|tips (?:for|on)) |について$")
+
+
+@dataclass(frozen=True)
+class Title:
+    text: str
+    key: str  # the same whatever the spacing, number or national spelling
+    numbers: tuple[str, ...]  # versions, sizes and the like: titles that differ in these never merge
+    words: tuple[str, ...]  # as written, without filler
+    stems: tuple[str, ...]  # of `words`
+    is_turned: bool  # the head comes first, as in "detecting ink"
+
+
+@lru_cache(maxsize=50_000)
+def read_title(text: str) -> Title:
+    folded = name_key(text)
+    bare = _HOW_TO.sub("", folded)
+    every = [pair for run in _WORD.findall(bare) for pair in _words(run)]
+    content = [(word, normal) for word, normal in every if normal not in _FILLER] or every
+    key = "".join(normal for _, normal in every) or folded
+    return Title(
+        text=text,
+        key=short_forms().get(key, key),
+        numbers=tuple(_NUMBER.findall(folded)),
+        words=tuple(word for word, _ in content),
+        stems=tuple(stem(normal) for _, normal in content),
+        is_turned=bare != folded
+        or any(word in _TURNS for word, _ in every)
+        or any(word.endswith("ing") for word, _ in every[:1]),
+    )
+
+
+def _words(run: str) -> list[tuple[str, str]]:
+    """Each word as written, and in its standard form."""
+    if JAPANESE.search(run):
+        return [(part.surface(), part.normalized_form()) for part in tokenizer().tokenize(run)]
+    return [(run, _american(singular(run.removesuffix("'s"))) if run.isascii() else run)]
+
+
+def _american(word: str) -> str:
+    for british, american in _BRITISH.items():
+        respelled = re.sub(british, american, word)
+        if respelled != word and frequency(respelled) >= frequency(word) / 10 and frequency(respelled):
+            word = respelled
+    return word

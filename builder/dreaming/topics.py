@@ -1,0 +1,118 @@
+"""REM: clusters become topics, which keep their pages and names from dream to dream."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from builder.dreaming.deep import DAY, SPOKEN, newest_speech
+from builder.dreaming.forgetting import forget_derived, remove_topic
+from builder.dreaming.naming import Name, name_from_tags, name_from_titles, set_name, stored_name
+from vault.folder import Vault
+from vault.text import digest
+
+SAME_TOPIC = 0.4  # the share of their notes that a topic and its successor have in common
+RECENT_DAYS = 14
+EARLIER_DAYS = 56
+RISE = 1.75  # times its earlier share of the talk
+MIN_RISING_MESSAGES = 4
+
+
+@dataclass(frozen=True)
+class Topic:
+    id: str
+    name: Name
+    note_ids: Sequence[str]  # the most central first
+    is_rising: bool
+
+
+def plan_topics(vault: Vault, clusters: Sequence[Sequence[str]]) -> list[Topic]:
+    notes = {
+        row[0]: (row[1], json.loads(row[2])) for row in vault.db.rows("SELECT id, title, tags FROM notes")
+    }
+    tag_counts = Counter(tag for _, tags in notes.values() for tag in tags)
+    clusters = [
+        kept for cluster in clusters if (kept := [note_id for note_id in cluster if note_id in notes])
+    ]
+    recent, earlier = _activity(vault)
+    topics = []
+    for topic_id, cluster in zip(_identify(vault, clusters), clusters, strict=True):
+        tags_by_title = dict(notes[note_id] for note_id in cluster)
+        name = (
+            _lasting_name(vault, topic_id, cluster)
+            or name_from_tags(tags_by_title, tag_counts)
+            or name_from_titles(list(tags_by_title), vault.language)
+        )
+        topics.append(Topic(topic_id, name, cluster, _is_rising(cluster, recent, earlier)))
+    return topics
+
+
+def store_topics(vault: Vault, topics: Sequence[Topic]) -> bool:
+    """True if anything changed."""
+    db = vault.db
+    with vault.writing(), db.transaction():
+        before = _snapshot(vault)
+        kept = {topic.id for topic in topics}
+        known = db.column("SELECT id FROM topics UNION SELECT substr(id, 7) FROM pages WHERE kind = 'topic'")
+        for topic_id in set(known) - kept:
+            remove_topic(vault, topic_id)
+        db.run("DELETE FROM topic_notes")
+        for topic in topics:
+            set_name(vault, topic.id, topic.name)
+            db.run("UPDATE topics SET rising = ? WHERE id = ?", topic.is_rising, topic.id)
+            rows = [(topic.id, rank, note_id) for rank, note_id in enumerate(topic.note_ids)]
+            db.run_many("INSERT INTO topic_notes SELECT id, ?, ? FROM notes WHERE id = ?", rows)
+        forget_derived(vault)  # a note may have been forgotten while the clusters were being found
+        if has_changed := _snapshot(vault) != before:
+            db.mark_stale(db.column("SELECT id FROM pages WHERE kind IN ('member', 'topic')"))
+    return has_changed
+
+
+def _snapshot(vault: Vault) -> list[tuple[object, ...]]:
+    sql = "SELECT note_id, rank, id, name, rising FROM topic_notes JOIN topics ON id = topic_id ORDER BY note_id"
+    return vault.db.rows(sql)
+
+
+def _identify(vault: Vault, clusters: Sequence[Sequence[str]]) -> list[str]:
+    """Each cluster takes over the topic that it overlaps most, or gets a new id."""
+    homes = dict(vault.db.rows("SELECT note_id, topic_id FROM topic_notes"))
+    sizes = Counter(homes.values())
+    overlaps = [
+        (shared / (len(cluster) + sizes[topic_id] - shared), number, topic_id)
+        for number, cluster in enumerate(clusters)
+        for topic_id, shared in Counter(homes[note_id] for note_id in cluster if note_id in homes).items()
+    ]
+    ids: dict[int, str] = {}
+    for overlap, number, topic_id in sorted(overlaps, reverse=True):
+        if overlap >= SAME_TOPIC and number not in ids and topic_id not in ids.values():
+            ids[number] = topic_id
+    for number, cluster in enumerate(clusters):
+        candidates = (digest(cluster[0], str(attempt)) for attempt in count())
+        ids.setdefault(number, next(c for c in candidates if c not in sizes and c not in ids.values()))
+    return [ids[number] for number in range(len(clusters))]
+
+
+def _lasting_name(vault: Vault, topic_id: str, cluster: Sequence[str]) -> Name | None:
+    """A name lasts while more than half of the notes it was drawn from are still in the topic."""
+    name = stored_name(vault, topic_id)
+    sources = [vault.notes.find_id(title) for title in name.titles] if name else []
+    return (
+        name if all(sources) and 2 * sum(note_id in cluster for note_id in sources) > len(sources) else None
+    )
+
+
+def _activity(vault: Vault) -> tuple[Counter[str], Counter[str]]:
+    """Messages that fed each note: in the last two weeks of chat, and in the eight before."""
+    turn = newest_speech(vault) - RECENT_DAYS * DAY
+    sql = f"""SELECT note_id, count(DISTINCT message_id) FROM facts JOIN evidence ON fact_id = facts.id {SPOKEN}
+        WHERE sent_at > ? AND sent_at <= ? GROUP BY note_id"""
+    recent = vault.db.rows(sql, turn, turn + RECENT_DAYS * DAY)
+    return Counter(dict(recent)), Counter(dict(vault.db.rows(sql, turn - EARLIER_DAYS * DAY, turn)))
+
+
+def _is_rising(cluster: Sequence[str], recent: Counter[str], earlier: Counter[str]) -> bool:
+    now, before = (sum(counts[note_id] for note_id in cluster) for counts in (recent, earlier))
+    if now < MIN_RISING_MESSAGES or not earlier:
+        return False
+    return now / recent.total() >= RISE * (before + 1) / (earlier.total() + 1)
