@@ -67,8 +67,18 @@ def _rewrite_files(vault: Vault) -> list[str]:
         damaged = publish(vault).damaged
         for partial in vault.root.rglob(PARTIAL_NAME):
             partial.unlink()
+        _remove_graph_pages(vault)
         stale = vault.pages.select("id IN (SELECT id FROM stale_pages) OR moved_from IS NOT NULL")
     return [f"{page.location}: {damaged.get(page.location, 'it was being edited')}" for page in stale]
+
+
+def _remove_graph_pages(vault: Vault) -> None:
+    """They hold the text of facts and messages, and `graph` makes them again."""
+    for path in list(vault.root.rglob("*.html")):
+        from builder.commands.graph import is_graph_page
+
+        if is_graph_page(path):
+            path.unlink()
 
 
 def _compact_archive(vault: Vault) -> None:

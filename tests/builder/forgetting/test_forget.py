@@ -10,6 +10,7 @@ from builder.changesets.apply import apply_changeset
 from builder.changesets.operations import AddFact, Changeset, CreateNote, Mention, Quote, RelateNotes
 from builder.cli import app
 from builder.commands.forget import forget
+from builder.commands.graph import graph
 from builder.dreaming.naming import Name, set_name
 from builder.forgetting.erasure import Removed
 from builder.forgetting.scrubbing import honouring_erasures, is_unfinished
@@ -88,8 +89,9 @@ def test_a_member_is_in_no_byte_of_the_vault(lab):
     index = NoteIndex(lab)
     index.vectors()
     index.flush()
+    graph(vault=lab.root)
     holders = {path.split("/")[0] for path, _ in files_holding(lab.root, *HER_WORDS)}
-    assert holders >= {".evergreen", "logs", "members", "notes"}
+    assert holders >= {".evergreen", "graph.html", "logs", "members", "notes"}
     assert files_holding(lab.index_folder / "notes", "xylophone")
 
     report = forget(member="@aiko", vault=lab.root, yes=True)
