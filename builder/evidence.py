@@ -22,10 +22,7 @@ def settle_evidence(vault: Vault) -> None:
             vault.notes.remove_if_empty(note_id)
         _withdraw_wording(vault, [key for key in message_ids if vault.archive.message(key) is None])
         db.mark_stale(affected)
-        db.run(
-            """DELETE FROM conversations
-            WHERE NOT EXISTS (SELECT 1 FROM messages WHERE conversation_id = conversations.id)"""
-        )
+        vault.archive.drop_empty_conversations()
         db.set_meta(_SETTLED, removed[-1][0])
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from builder.backlog import named_channels
-from builder.sources.intake import Intake
 from vault.database import now_ms
 from vault.folder import Vault
 from vault.messages import Channel, Message
@@ -30,12 +29,8 @@ def group_new_messages(
     )
     known = vault.archive.channels() if counts or channels else {}
     counts = {key: counts[key] for key in sorted(named_channels(known, channels) & counts.keys())}
-    intake = Intake(vault)
     with progress("Finding conversations", sum(counts.values())) as advance:
         for channel_id in counts:
-            if intake.excludes(known[channel_id]):
-                _leave_out(vault, channel_id)
-                continue
             for conversations in _closed_conversations(vault, known[channel_id], quiet_for, longest_wait):
                 _store(vault, channel_id, conversations)
                 advance(sum(map(len, conversations)))
@@ -119,9 +114,3 @@ def _store(vault: Vault, channel_id: str, conversations: Sequence[Sequence[Messa
             sql = "UPDATE messages SET conversation_id = ? WHERE id = ? AND conversation_id IS NULL"
             if not sum(db.run(sql, conversation_id, message.id) for message in messages):
                 db.run("DELETE FROM conversations WHERE id = ?", conversation_id)
-
-
-def _leave_out(vault: Vault, channel_id: str) -> None:
-    with vault.writing(), vault.db.transaction():
-        sql = f"UPDATE messages SET left_out = 'excluded channel' WHERE channel_id = ? AND {_UNGROUPED}"
-        vault.archive.mark_days_stale(set(vault.db.column(f"{sql} RETURNING day", channel_id)))

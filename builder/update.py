@@ -12,6 +12,7 @@ from builder.dreaming import dream_if_due
 from builder.evidence import settle_evidence
 from builder.forgetting.scrubbing import honouring_erasures
 from builder.grouping import group_new_messages
+from builder.leaving_out import apply_exclusions
 from builder.owners import assign_owners, unknown_owners
 from linker.drafts.obsidian import furnish
 from linker.edits import take_in_edits
@@ -122,6 +123,7 @@ def catch_up_pages(vault: Vault) -> dict[str, str]:
 def waiting_work(vault: Vault, options: UpdateOptions) -> Backlog:
     """Only a model can improve on earlier work, so the offline curator leaves redoing alone."""
     is_claude = choose_curator(vault, options) == "claude"
+    apply_exclusions(vault)
     group_new_messages(vault, options.channel, options.quiet_for, options.longest_wait)
     if options.redo and is_claude:
         mark_for_redo(vault, options.channel, options.since)

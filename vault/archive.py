@@ -160,6 +160,12 @@ class Archive:
         )
         return self.db.run(f"DELETE {listed}", ids)
 
+    def drop_empty_conversations(self) -> None:
+        self.db.run(
+            """DELETE FROM conversations
+            WHERE NOT EXISTS (SELECT 1 FROM messages WHERE conversation_id = conversations.id)"""
+        )
+
     def mark_days_stale(self, days: Iterable[str]) -> None:
         self.db.mark_stale(page_id for day in days for page_id in (f"log:{day}", f"timeline:{day[:7]}"))
 

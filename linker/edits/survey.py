@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from vault.files import walk
+from vault.files import stamp, walk
 from vault.folder import Vault
 from vault.markdown.properties import read_leniently
 from vault.pages import Page
@@ -23,10 +23,13 @@ class Survey:
 
 
 def survey(vault: Vault) -> Survey:
-    files = {path: stamp for path, stamp in walk(vault.root) if path.endswith(".md")}
+    files = {path: its_stamp for path, its_stamp in walk(vault.root) if path.endswith(".md")}
     interrupted = set(vault.db.column("SELECT id FROM pages WHERE staged IS NOT NULL"))
     unsettled: dict[str, Page] = {}
     for page in vault.pages.select("true"):
+        # A page behind a symbolic link is not listed, but nobody deleted it.
+        if page.location not in files and page.stamp and _is_behind_link(vault, page.location):
+            files[page.location] = stamp(vault.root / page.location) or page.stamp
         if (
             page.stamp
             and files.get(page.location) == page.stamp
@@ -40,7 +43,7 @@ def survey(vault: Vault) -> Survey:
     in_place = [
         (page, path) for page in unsettled.values() for path in (page.location, page.path) if path in files
     ]
-    by_stamp = {stamp: path for path, stamp in files.items()}
+    by_stamp = {its_stamp: path for path, its_stamp in files.items()}
     candidates = [
         *((page, path) for page, path in in_place if claims[path] == page.id),
         *((unsettled[page_id], path) for path, page_id in claims.items() if page_id in unsettled),
@@ -52,6 +55,11 @@ def survey(vault: Vault) -> Survey:
         if page.id in unsettled and path in files:
             changed.append(Sighting(unsettled.pop(page.id), path, files.pop(path)))
     return Survey(changed, [page for page in unsettled.values() if page.stamp and not page.deleted], files)
+
+
+def _is_behind_link(vault: Vault, path: str) -> bool:
+    file = vault.root / path
+    return file.is_file() and file.resolve() != vault.root.resolve() / path
 
 
 def _claimed_id(vault: Vault, path: str) -> str:

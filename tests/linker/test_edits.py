@@ -201,3 +201,9 @@ def test_a_copy_of_a_note_is_the_persons_own(vault, rice):
     add_more(vault)
     assert read(vault, "notes/A copy.md") == copied
     assert "Rinse it" in read(vault, RICE)
+
+
+def test_notes_behind_a_symbolic_link_are_not_taken_for_deleted(vault, rice, tmp_path):
+    (vault.root / "notes").symlink_to((vault.root / "notes").rename(tmp_path / "elsewhere"))
+    assert not add_more(vault)
+    assert "Rinse it" in read(vault, RICE)
