@@ -1,0 +1,88 @@
+"""How long the graph page takes to write, to open and to answer.
+
+    python -m benchmarks.graph_page [--vault DIR | --notes 3000] [--output FILE]
+
+Without a vault, it makes up one: 85 members, topics of about 60 notes, and 5 facts and 2 links a note.
+Chromium must be on PATH. It runs without a GPU, so frames cost more than on a desktop.
+"""
+
+import argparse
+import random
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from builder.commands.graph import graph
+
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+MEMBERS, NOTES_PER_TOPIC = 85, 60
+
+# Reading a pixel back makes the browser paint what it was told to.
+TIMINGS = """() => {
+  const context = document.querySelector("canvas").getContext("2d");
+  const median = (work) => Array.from({ length: 15 }, (_, round) => {
+    const start = performance.now();
+    work(round);
+    context.getImageData(0, 0, 1, 1);
+    return performance.now() - start;
+  }).sort((a, b) => a - b)[7];
+  const timings = { "frame at rest": median(() => map.network.redraw()) };
+  map.network.renderer.dragging = true;
+  timings["frame while dragging"] = median(() => map.network.redraw());
+  map.network.renderer.dragging = false;
+  timings["opening a note"] = median((round) => [reader, map].forEach((view) => view.show(map.nodes.at(-1 - round))));
+  timings["a search"] = median((round) => { search.input.value = `note ${round}`; search.update(); });
+  return timings;
+}"""
+
+
+def make_up_vault(root: Path, notes: int) -> None:
+    chance = random.Random(0)
+    topics = max(1, notes // NOTES_PER_TOPIC)
+    for folder in ("notes", "topics", "members"):
+        (root / folder).mkdir(parents=True)
+    for number in range(notes):
+        speakers = [int(MEMBERS * chance.random() ** 2) for _ in range(2)]
+        facts = [f"- Fact {n} on note {number}. — [[Member {chance.choice(speakers)}]]" for n in range(5)]
+        near, far = chance.randrange(number % topics, notes, topics), chance.randrange(notes)
+        text = "\n".join(["## Facts", *facts, "## Related", f"- [[Note {near}]]", f"- [[Note {far}]]"])
+        (root / f"notes/Note {number}.md").write_text(text, encoding="utf-8")
+    for topic in range(topics):
+        links = "\n".join(f"- [[Note {number}]]" for number in range(topic, notes, topics))
+        (root / f"topics/Topic {topic}.md").write_text(f"---\nid: topic:{topic}\n---\n{links}")
+    for member in range(MEMBERS):
+        (root / f"members/Member {member}.md").write_text(f"---\nid: member:{member}\n---\n")
+
+
+def measure(vault: Path, output: Path) -> None:
+    started, cpu = time.perf_counter(), time.process_time()
+    report = graph(vault=vault, output=output)
+    print(f"{report.nodes:,} nodes, {report.links:,} links, {output.stat().st_size / 1e6:.1f} MB")
+    print(f"writing: {time.perf_counter() - started:.1f} s ({time.process_time() - cpu:.1f} s of CPU)")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
+        page = browser.new_page(viewport={"width": 1400, "height": 860}, offline=True)
+        started = time.perf_counter()
+        page.goto(Path(report.path).as_uri(), timeout=120_000)
+        print(f"opening: {time.perf_counter() - started:.1f} s")
+        for name, milliseconds in page.evaluate(TIMINGS).items():
+            print(f"{name}: {milliseconds:.0f} ms")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--vault", type=Path)
+    parser.add_argument("--notes", type=int, default=3000)
+    parser.add_argument("--output", type=Path)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        if options.vault is None:
+            make_up_vault(Path(folder), options.notes)
+        measure(options.vault or Path(folder), options.output or Path(folder, "graph.html"))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,26 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from builder.cli.common import JsonOption, VaultOption, print_json, say
+
+
+def command(
+    vault: VaultOption = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: graph.html in the vault.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write the vault as one offline HTML page: its graph, search and notes."""
+    from builder.commands.graph import graph
+
+    report = graph(vault=vault, output=output)
+    if as_json:
+        print_json(report)
+    else:
+        say(f"Drew {report.nodes:,} pages and {report.links:,} links. Open {report.path} in a browser.")
+        say(
+            f"It holds every note and the {report.messages:,} messages they cite: share it as you would the vault."
+        )

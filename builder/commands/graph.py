@@ -1,0 +1,46 @@
+"""`graph`: the vault as one HTML page."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from builder.graph_page.atlas import Atlas
+from builder.graph_page.document import SIGNATURE, drawing_library, html_document
+from vault.errors import InputError
+from vault.files import write_atomically
+from vault.folder import Vault, VaultPath
+from vault.restore import open_for_reading
+
+DEFAULT_NAME = "graph.html"
+
+
+@dataclass(frozen=True)
+class GraphReport:
+    path: str
+    nodes: int
+    links: int
+    messages: int  # the cited ones, whose text is in the file
+
+
+def graph(*, vault: VaultPath = None, output: str | os.PathLike[str] | None = None) -> GraphReport:
+    """Writes `output`, by default graph.html in the vault. It replaces no file but an earlier graph."""
+    library = drawing_library()
+    with open_for_reading(vault) as opened:
+        path = Path(output).expanduser().absolute() if output else opened.root / DEFAULT_NAME
+        if path.exists() and not is_graph_page(path):
+            raise InputError(f"{path} exists and is not a graph page; name another file with --output")
+        atlas = Atlas(opened)
+        write_atomically(path, html_document(atlas, _title(opened), opened.language, library))
+    return GraphReport(str(path), len(atlas.drawn), len(atlas.edges), len(atlas.messages))
+
+
+def is_graph_page(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(SIGNATURE)) == SIGNATURE.encode()
+
+
+def _title(vault: Vault) -> str:
+    sql = "SELECT guild_name FROM channels WHERE guild_name != '' GROUP BY 1 ORDER BY count(*) DESC LIMIT 1"
+    return str(vault.db.value(sql) or vault.root.resolve().name)

@@ -1,0 +1,48 @@
+const LABEL_LENGTH = 28;
+
+function loadAtlas() {
+  const atlas = JSON.parse(document.getElementById("data").textContent);
+  atlas.pages.forEach((page, id) => {
+    // A topic's file name ends in a word in brackets, which its ring makes needless.
+    const letters = [...(page.kind === "topic" ? page.title.replace(/\s*\([^()]*\)$/, "") : page.title)];
+    const label = letters.slice(0, LABEL_LENGTH).join("") + (letters.length > LABEL_LENGTH ? "…" : "");
+    Object.assign(page, { id, label, neighbours: [] });
+  });
+  for (const [one, other] of atlas.edges) {
+    atlas.pages[one].neighbours.push(atlas.pages[other]);
+    atlas.pages[other].neighbours.push(atlas.pages[one]);
+  }
+  return atlas;
+}
+
+// The open page is named in the address, so the browser's history and bookmarks work.
+function openPage() {
+  const named = new URLSearchParams(`path=${location.hash.slice(1)}`).get("path");
+  return atlas.pages.find((page) => page.path === named) ?? atlas.pages.find((page) => page.kind === "index");
+}
+
+function showOpenPage() {
+  reader.show(openPage());
+  map.show(openPage());
+}
+
+const atlas = loadAtlas();
+const reader = new Reader(atlas);
+const map = new GraphMap(document.getElementById("map"), atlas.pages, atlas.edges, new Palette(atlas.pages), (page) => {
+  if (page) location.hash = encodeURIComponent(page.path);
+  map.show(page);
+});
+const search = new Search(atlas, (found) => (found ? map.spotlight(found) : map.show(openPage())));
+
+addEventListener("hashchange", showOpenPage);
+addEventListener("keydown", (event) => {
+  if (event.key !== "/" || event.target === search.input) return;
+  event.preventDefault();
+  search.input.focus();
+});
+document.getElementById("fit").addEventListener("click", () => {
+  map.spotlight(null);
+  map.fit(map.nodes, { animate: true });
+});
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => map.colour());
+showOpenPage();
