@@ -94,7 +94,7 @@ def _update(vault: Vault, options: UpdateOptions, confirm: Confirm | None) -> Up
     damaged = catch_up_pages(vault)
     update_keywords(vault)
     if not options.import_only and not options.is_stopping:
-        update_vectors(vault)
+        update_vectors(vault, options.stop)
     index = vault.pages.get(INDEX_ID)
     report.index = str(vault.root / index.path) if index else ""
     report.notes = len(vault.notes.ids())
