@@ -7,8 +7,8 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from vault.embedding.base import EmbeddingError
-from vault.embedding.identity import model_folder, weights_identity
 from vault.progress import remark
+from vault.settings.search import model_folder, weights_identity
 from vault.text import shorten
 
 _FILES = [

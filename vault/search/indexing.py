@@ -1,6 +1,7 @@
 """Keeping the search index in step with the archive and the notes. With nothing new, nothing heavy loads."""
 
 import sqlite3
+import threading
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -29,11 +30,14 @@ def update_keywords(vault: Vault) -> None:
             vault.db.record_success("indexed")
 
 
-def update_vectors(vault: Vault) -> None:
-    """Embeds the notes' passages, then the messages unless `log_vectors` is off. It can be stopped and resumed."""
+def update_vectors(vault: Vault, stop: threading.Event | None = None) -> None:
+    """Embeds the notes' passages, then the messages unless `log_vectors` is off. A later call resumes.
+
+    A caller with `stop` must stay responsive, so it leaves the work to any other process that is at it.
+    """
     update_keywords(vault)
-    with updating(vault.index_folder, "vectors", wait=True):
-        if with_store(vault, lambda store: add_vectors(vault, store)):
+    with updating(vault.index_folder, "vectors", wait=stop is None) as is_ours:
+        if is_ours and with_store(vault, lambda store: add_vectors(vault, store, stop=stop)):
             vault.db.record_success("indexed")
 
 
@@ -107,19 +111,29 @@ def add_keywords(vault: Vault, store: Store) -> bool:
     return behind or bool(changed)
 
 
-def add_vectors(vault: Vault, store: Store, *, logs: bool = True) -> bool:
+def add_vectors(
+    vault: Vault, store: Store, *, logs: bool = True, stop: threading.Event | None = None
+) -> bool:
     """Whether there was anything to embed. The caller holds the lock on the vectors."""
     state = VectorState.read(vault, store)
     if not state.passages_waiting(store) and not (logs and state.messages_waiting(vault)):
         return False
     from vault.search.lance import LANCE_ERRORS
-    from vault.search.vector_writer import VectorWriter
+    from vault.search.vector_writer import TableGoneError, VectorWriter
 
-    try:
-        writer = VectorWriter(vault, store)
+    def embed(store: Store) -> None:
+        writer = VectorWriter(vault, store, stop or threading.Event())
         writer.embed_passages()
         if logs and vault.settings.search.log_vectors:
             writer.embed_messages()
+
+    try:
+        try:
+            embed(store)
+        except TableGoneError:
+            # With a store opened anew: if `forget` took the table, this one still holds what was forgotten.
+            with open_store(vault.index_folder) as reopened:
+                embed(reopened)
     except LANCE_ERRORS as error:
         raise EvergreenError(f"cannot store vectors in {vault.index_folder}: {error}") from error
     return True

@@ -1,6 +1,6 @@
 """Which files count as notes, and their text."""
 
-from vault.files import read_exactly, walk
+from vault.files import walk
 from vault.folder import Vault
 from vault.note_text import NoteText, read_note
 
@@ -17,10 +17,10 @@ def read_note_file(vault: Vault, path: str) -> NoteText | None:
     if path.startswith("logs/log-"):
         return None
     try:
-        markdown = read_exactly(vault.root / path).encode(errors="replace").decode()
+        markdown = (vault.root / path).read_text(encoding="utf-8-sig", errors="replace")
     except OSError:
         return None
     note = read_note(markdown)
-    # A person's own note may have any `type`, but has no markers.
-    generated = note.kind in GENERATED_KINDS and (note.kind == "log" or "<!-- evergreen:" in markdown)
-    return None if generated else note
+    # A person's own note may have any `type`, but has neither our markers nor an id such as "member:42".
+    is_ours = "<!-- evergreen:" in markdown or (note.id or "").startswith(f"{note.kind}:")
+    return None if is_ours and note.kind in GENERATED_KINDS else note

@@ -9,7 +9,6 @@ import numpy as np
 from filelock import FileLock
 
 from vault.embedding import Vectors, load_embedder
-from vault.embedding.identity import vectors_identity
 from vault.files import stamp, stem_of
 from vault.folder import Vault
 from vault.note_text import NoteText
@@ -42,7 +41,7 @@ class NoteIndex:
     def __init__(self, vault: Vault) -> None:
         self.vault = vault
         self._embedder = load_embedder(vault.settings.search)
-        self._store = LanceTable(vault.index_folder / "notes", vectors_identity(vault.settings.search))
+        self._store = LanceTable(vault.index_folder / "notes", vault.settings.search.vectors_identity)
         self._turn = threading.RLock()
         self._table: Any = None
         self._entries: dict[str, _Entry] = {}

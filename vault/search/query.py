@@ -31,6 +31,7 @@ class Query:
     fragments: list[Word]
     names: list[Name]
     periods: list[Period]
+    date_words: list[Word]  # of the dates that are written in figures
     text_to_embed: str
 
 
@@ -48,6 +49,7 @@ def members_by_name(members: Iterable[Member]) -> dict[str, set[str]]:
 def read_query(text: str, members: dict[str, set[str]], store: Store, logs: LogView) -> Query:
     first_person = text = fold(text)
     periods, rest = find_periods(normal(text), datetime.now(logs.timezone).date(), logs.years())
+    dated = _date_words(text, rest) if periods else []
     names = []
     for spelling in sorted((name for name in members if name in rest), key=len, reverse=True):
         pattern = re.compile(rf"(?<![a-z0-9])@?{re.escape(spelling)}(['’]s)?(?![a-z0-9]){_HONORIFIC}", re.I)
@@ -60,7 +62,14 @@ def read_query(text: str, members: dict[str, set[str]], store: Store, logs: LogV
     found = content_words(rest)
     if not (found or names or periods):
         found = distinct([Word.of(word) for word in words(rest)])
-    return Query(found, fragments(rest), names, periods, first_person if found else "")
+    return Query(found, fragments(rest), names, periods, dated, first_person if found else "")
+
+
+def _date_words(text: str, without_dates: str) -> list[Word]:
+    """None for "yesterday", which meant another day in whatever text has it."""
+    others = set(content_words(without_dates))
+    found = [word for word in content_words(text) if word not in others]
+    return found if any(word.text[0].isdecimal() for word in found) else []
 
 
 def _pronoun(match: re.Match[str]) -> str:

@@ -70,7 +70,10 @@ def _rank(
         signals["speaker"] = np.max(spoke, axis=0)
         signals["named"] = match(corpus, named, with_neighbours=False).held
     if query.periods:
-        signals["date"] = from_messages(logs.timeliness(query.periods))
+        spelled = match(
+            corpus, (corpus.counts(store, word) for word in query.date_words), with_neighbours=False
+        )
+        signals["date"] = np.maximum(from_messages(logs.timeliness(query.periods)), spelled.held > 0.999)
     if query.words:
         related = (words.in_reach > 0) | (fragments.held > 0.5) | (meaning.closeness > MIN_CLOSENESS)
     else:

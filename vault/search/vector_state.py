@@ -4,7 +4,6 @@ import json
 from dataclasses import asdict, dataclass, replace
 from typing import Self
 
-from vault.embedding.identity import vectors_identity
 from vault.files import write_atomically
 from vault.folder import Vault
 from vault.search.store import Store
@@ -24,7 +23,7 @@ class VectorState:
     @classmethod
     def read(cls, vault: Vault, store: Store) -> Self:
         folder, generation = vault.index_folder / FOLDER, store.get("generation")
-        fresh = cls(vectors_identity(vault.settings.search), generation=generation)
+        fresh = cls(vault.settings.search.vectors_identity, generation=generation)
         try:
             state = cls(**json.loads((folder / "state.json").read_bytes()))
         except (OSError, ValueError, TypeError):
