@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from builder.claude import is_configured
 from builder.dreaming import DreamReport
 from builder.dreaming.deep import Scored, score_notes
+from builder.dreaming.mentions import find_mentions
 from builder.update import UpdateOptions, choose_curator
 from linker.near_names import nearest
 from vault.errors import InputError
@@ -53,7 +54,7 @@ def explain(note: str, *, vault: VaultPath = None) -> Explanation:
             )
         if found.is_own:
             raise InputError(f'"{found.title}" is your own note, and only generated notes are scored')
-        scored = next(each for each in score_notes(opened) if each.id == found.id)
+        scored = next(each for each in score_notes(opened, find_mentions(opened)) if each.id == found.id)
         settings = opened.settings.dream
         limits = {
             "count": settings.min_count,

@@ -6,17 +6,14 @@ from dataclasses import dataclass, replace
 from math import log1p
 from typing import Literal, NamedTuple
 
+from builder.dreaming.mentions import DAY, Mention, Mentions, newest_speech
 from linker.drafts.memory import MEMORY_ID
 from vault.folder import Vault
 from vault.text import fold
 
-DAY = 86_400_000
-
-# The strength of a message that gave the note a fact, and of one whose fact only names it.
-CITED, NAMED = 0.8, 0.4
 STRONGEST = 5
 # The counts at which a term reaches 1.
-FULL_COUNT, FULL_DIVERSITY, FULL_DAYS, FULL_LINKS = 40, 10, 14, 10
+FULL_COUNT, FULL_DIVERSITY, FULL_DAYS, FULL_LINKS = 100, 15, 30, 10
 
 Gate = Literal["count", "diversity", "score", "evidence", "size"]
 
@@ -46,13 +43,13 @@ class Scored:
     failed: list[Gate]  # empty for a note that belongs in MEMORY.md
 
 
-def score_notes(vault: Vault) -> list[Scored]:
+def score_notes(vault: Vault, mentions: Mentions) -> list[Scored]:
     """Every generated note, best first."""
     db = vault.db
-    mentions, recalls, links = _mentions(vault), _recalls(vault), _link_counts(vault)
+    recalls, links = _recalls(vault), _link_counts(vault)
     now = newest_speech(vault)
     scored = [
-        _score(vault, note_id, title, mentions[note_id], recalls[note_id], links.get(note_id, 0), now)
+        _score(vault, note_id, title, mentions.get(note_id, []), recalls[note_id], links.get(note_id, 0), now)
         for note_id, title in db.rows("SELECT id, title FROM notes WHERE curator != 'own'")
     ]
     scored.sort(key=lambda note: (-note.score, note.id))
@@ -75,28 +72,17 @@ def promote(vault: Vault, chosen: Sequence[Scored]) -> None:
         vault.db.mark_stale([MEMORY_ID])
 
 
-# Joins evidence to what people said. What an assistant asked to remember is generated text, and no mention.
-SPOKEN = """JOIN messages ON messages.id = message_id AND messages.kind = 'speech'
-    AND channel_id NOT IN (SELECT id FROM channels WHERE source = 'assistant')"""
-
-
-def newest_speech(vault: Vault) -> int:
-    sql = """SELECT sent_at FROM messages WHERE kind = 'speech'
-        AND channel_id NOT IN (SELECT id FROM channels WHERE source = 'assistant')
-        ORDER BY day DESC, sent_at DESC LIMIT 1"""
-    return int(vault.db.value(sql) or 0)
-
-
 def _score(
     vault: Vault,
     note_id: str,
     title: str,
-    mentions: list[_Signal],
+    mentions: list[Mention],
     recalls: list[_Signal],
     links: int,
     now: int,
 ) -> Scored:
-    settings, signals = vault.settings.dream, mentions + recalls
+    settings = vault.settings.dream
+    signals = [_Signal(m.strength, m.author_id, m.sent_at, m.day) for m in mentions] + recalls
     diversity = len({signal.source for signal in signals})
     age = max(0, now - max((signal.at for signal in signals), default=0)) / DAY
     values = {
@@ -120,19 +106,6 @@ def _score(
 
 def _saturating(count: int, full: int) -> float:
     return min(1, log1p(max(count, 0)) / log1p(full))
-
-
-def _mentions(vault: Vault) -> defaultdict[str, list[_Signal]]:
-    """One for each message behind a fact that is in the note or links to it."""
-    signals = defaultdict(list)
-    for note_id, *signal in vault.db.rows(
-        f"""SELECT note_id, max(strength), author_id, sent_at, day FROM (
-            SELECT note_id, id AS fact_id, ? AS strength FROM facts UNION ALL SELECT target_id, block, ? FROM links
-        ) JOIN evidence USING (fact_id) {SPOKEN} GROUP BY note_id, message_id""",
-        *(CITED, NAMED),
-    ):
-        signals[note_id].append(_Signal(*signal))
-    return signals
 
 
 def _recalls(vault: Vault) -> defaultdict[str, list[_Signal]]:

@@ -11,6 +11,7 @@ from builder.dreaming import prose
 from builder.dreaming.clusters import find_clusters
 from builder.dreaming.deep import promote, score_notes
 from builder.dreaming.light import sleep_lightly
+from builder.dreaming.mentions import Mentions, find_mentions
 from builder.dreaming.relating import relate, unlinked_neighbours
 from builder.dreaming.report import CURATOR, DreamReport, Merge, TopicReport
 from builder.dreaming.schedule import mark_begun, mark_finished
@@ -67,8 +68,9 @@ class _Dream:
 
     def go_through_phases(self, desk: Desk) -> list[Topic]:
         self._light(desk)
-        self._deep()
-        return self._rem(desk)
+        mentions = find_mentions(self.vault)
+        self._deep(mentions)
+        return self._rem(desk, mentions)
 
     def record(self, *, topics_changed: bool) -> None:
         """A dream that found nothing to do leaves no entry."""
@@ -95,9 +97,9 @@ class _Dream:
         fresh = [(each.note.title, each.into.title, each.obstacle) for each in light.suggested]
         report.suggested = [Merge(*row) for row in dict.fromkeys([*standing, *fresh])]
 
-    def _deep(self) -> None:
+    def _deep(self, mentions: Mentions) -> None:
         report, account = self.report, self.account
-        scored = score_notes(self.vault)
+        scored = score_notes(self.vault, mentions)
         chosen = [note for note in scored if not note.failed]
         before = set(self.vault.db.column("SELECT note_id FROM memory"))
         account.scored, account.passed = len(scored), sum(note.failed in ([], ["size"]) for note in scored)
@@ -108,13 +110,13 @@ class _Dream:
         if not report.dry_run:
             promote(self.vault, chosen)
 
-    def _rem(self, desk: Desk) -> list[Topic]:
+    def _rem(self, desk: Desk, mentions: Mentions) -> list[Topic]:
         report, account, space = self.report, self.account, Space(desk)
         account.related = unlinked_neighbours(space)
         report.related = [(space.titles[a], space.titles[b]) for a, b in account.related]
         if not report.dry_run:
             relate(desk, account.related)
-        topics = plan_topics(self.vault, find_clusters(space))
+        topics = plan_topics(self.vault, find_clusters(space, mentions), mentions)
         account.topics, account.rising = len(topics), [topic.id for topic in topics if topic.is_rising]
         report.topics = [
             TopicReport(

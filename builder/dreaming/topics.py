@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 
-from builder.dreaming.deep import DAY, SPOKEN, newest_speech
 from builder.dreaming.forgetting import forget_derived, remove_topic
+from builder.dreaming.mentions import DAY, Mentions, newest_speech
 from builder.dreaming.naming import Name, name_from_tags, name_from_titles, set_name, stored_name
 from vault.folder import Vault
 from vault.text import digest
@@ -16,7 +16,7 @@ SAME_TOPIC = 0.4  # the share of their notes that a topic and its successor have
 RECENT_DAYS = 14
 EARLIER_DAYS = 56
 RISE = 1.75  # times its earlier share of the talk
-MIN_RISING_MESSAGES = 4
+MIN_RISING_MESSAGES = 5
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Topic:
     is_rising: bool
 
 
-def plan_topics(vault: Vault, clusters: Sequence[Sequence[str]]) -> list[Topic]:
+def plan_topics(vault: Vault, clusters: Sequence[Sequence[str]], mentions: Mentions) -> list[Topic]:
     notes = {
         row[0]: (row[1], json.loads(row[2])) for row in vault.db.rows("SELECT id, title, tags FROM notes")
     }
@@ -35,7 +35,7 @@ def plan_topics(vault: Vault, clusters: Sequence[Sequence[str]]) -> list[Topic]:
     clusters = [
         kept for cluster in clusters if (kept := [note_id for note_id in cluster if note_id in notes])
     ]
-    recent, earlier = _activity(vault)
+    recent, earlier = _activity(mentions, newest_speech(vault))
     topics = []
     for topic_id, cluster in zip(_identify(vault, clusters), clusters, strict=True):
         tags_by_title = dict(notes[note_id] for note_id in cluster)
@@ -102,13 +102,13 @@ def _lasting_name(vault: Vault, topic_id: str, cluster: Sequence[str]) -> Name |
     )
 
 
-def _activity(vault: Vault) -> tuple[Counter[str], Counter[str]]:
-    """Messages that fed each note: in the last two weeks of chat, and in the eight before."""
-    turn = newest_speech(vault) - RECENT_DAYS * DAY
-    sql = f"""SELECT note_id, count(DISTINCT message_id) FROM facts JOIN evidence ON fact_id = facts.id {SPOKEN}
-        WHERE sent_at > ? AND sent_at <= ? GROUP BY note_id"""
-    recent = vault.db.rows(sql, turn, turn + RECENT_DAYS * DAY)
-    return Counter(dict(recent)), Counter(dict(vault.db.rows(sql, turn - EARLIER_DAYS * DAY, turn)))
+def _activity(mentions: Mentions, now: int) -> tuple[Counter[str], Counter[str]]:
+    """Mentions of each note: in the last two weeks of chat, and in the eight before."""
+    ages = [(note_id, (now - each.sent_at) / DAY) for note_id, found in mentions.items() for each in found]
+    return (
+        Counter(note_id for note_id, age in ages if age < RECENT_DAYS),
+        Counter(note_id for note_id, age in ages if 0 <= age - RECENT_DAYS < EARLIER_DAYS),
+    )
 
 
 def _is_rising(cluster: Sequence[str], recent: Counter[str], earlier: Counter[str]) -> bool:

@@ -5,17 +5,18 @@ The embedder knows little of a community's jargon, and finds unknown words alike
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from math import log, log1p
 
 import numpy as np
 
+from builder.dreaming.mentions import Mentions
 from builder.dreaming.space import Space
 from vault.embedding import Vectors
 from vault.search.terms import HIRAGANA, prose, term_of, words
 
-WORD_DIMENSIONS = 1024
-PLACE_DIMENSIONS = 256
+DIMENSIONS = 1024
+CHANNEL_DIMENSIONS = 256
 TITLE_WEIGHT = 4
 CONTEXT_CHARACTERS = 300
 
@@ -34,19 +35,26 @@ def word_vectors(space: Space) -> Vectors:
         texts[note_id] += [
             *{term_of(word) for word in words(prose(text)) if not _GRAMMAR.search(word)}
         ] * weight
-    return _weighted(space, {note_id: Counter(terms) for note_id, terms in texts.items()}, WORD_DIMENSIONS)
+    return _weighted(space, {note_id: Counter(terms) for note_id, terms in texts.items()}, DIMENSIONS)
 
 
-def place_vectors(space: Space) -> Vectors:
-    """From the channels that fed each note. A member's own channel is about everything, and does not count."""
-    places: defaultdict[str, Counter[int]] = defaultdict(Counter)
-    for note_id, channel_id, count in space.vault.db.rows(
-        """SELECT note_id, channel_id, count(*) FROM facts JOIN evidence ON fact_id = facts.id
-        JOIN messages ON messages.id = message_id JOIN channels ON channels.id = channel_id
-        WHERE owner_id IS NULL GROUP BY note_id, channel_id"""
-    ):
-        places[note_id][term_of(channel_id)] += count
-    return _weighted(space, places, PLACE_DIMENSIONS)
+def channel_vectors(space: Space, mentions: Mentions) -> Vectors:
+    """From the channels in which each note came up. A member's own is about everything, and does not count."""
+    owned = space.vault.archive.owners()
+    channels = {
+        note_id: Counter(term_of(each.channel_id) for each in found if each.channel_id not in owned)
+        for note_id, found in mentions.items()
+    }
+    return _weighted(space, channels, CHANNEL_DIMENSIONS, damp=float)
+
+
+def occasion_vectors(space: Space, mentions: Mentions) -> Vectors:
+    """From the conversations in which each note came up."""
+    occasions = {
+        note_id: Counter(term_of(str(each.conversation_id)) for each in found if each.conversation_id)
+        for note_id, found in mentions.items()
+    }
+    return _weighted(space, occasions, DIMENSIONS)
 
 
 def unit_rows(vectors: Vectors) -> Vectors:
@@ -54,13 +62,15 @@ def unit_rows(vectors: Vectors) -> Vectors:
     return vectors
 
 
-def _weighted(space: Space, counts: Mapping[str, Counter[int]], dimensions: int) -> Vectors:
+def _weighted(
+    space: Space, counts: Mapping[str, Counter[int]], dimensions: int, damp: Callable[[int], float] = log1p
+) -> Vectors:
     """TF-IDF, hashed. What only one note has relates it to nothing, but still makes it less like the rest."""
     spread = Counter(term for note_id in space.ids for term in counts.get(note_id, ()))
     vectors = np.zeros((len(space.ids), dimensions), np.float32)
     for vector, note_id in zip(vectors, space.ids, strict=True):
         terms = counts.get(note_id, Counter())
-        weights = {term: log1p(count) * log(len(space.ids) / spread[term]) for term, count in terms.items()}
+        weights = {term: damp(count) * log(len(space.ids) / spread[term]) for term, count in terms.items()}
         length = sum(weight**2 for weight in weights.values()) ** 0.5 or 1
         for term in sorted(term for term in weights if spread[term] > 1):
             vector[(term >> 2) % dimensions] += weights[term] / length * (1 if term & 2 else -1)

@@ -33,7 +33,7 @@ class DreamSettings(Section):
     memory_size: NonNegativeInt = 30
     """The most notes that MEMORY.md holds, one line each."""
 
-    min_score: Share = 0.5
+    min_score: Share = 0.45
     """The score that a note needs for MEMORY.md: the sum of its weighted terms, each from 0 to 1."""
 
     min_count: NonNegativeInt = 3
