@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, zip_longest
 
 from builder.claude.prices import Usage, count_tokens, price_of
 from builder.conversations import Conversation
@@ -12,13 +13,13 @@ from builder.curators.claude.session import TOOLS
 from vault.folder import Vault
 
 # From relayed runs on real chat (benchmarks/claude_cost.py).
-FURTHER_TURNS = 0.3  # searches and repairs, for each batch
-OUTPUT_PER_CHAT_TOKEN = 0.5
-NOTES_PER_CHAT_TOKEN = 0.3  # how fast the vault grows, as the model is shown it
+FURTHER_TURNS = 0.15  # searches and repairs, for each batch
+OUTPUT_PER_CHAT_TOKEN = 0.6
+NOTES_PER_CHAT_TOKEN = 0.45  # how fast the vault grows, as the model is shown it
 NOTES_SHOWN_PER_CHAT_TOKEN = 2.0
 TOKENS_PER_FACT = 55
-TITLE_TOKENS = 700
-TOKENS_PER_FURTHER_TURN = 200
+TITLE_TOKENS = 500
+TOKENS_PER_FURTHER_TURN = 700  # the call and its answer
 
 # Assumed: only the live API could tell.
 THINKING_TOKENS = {"low": 500, "medium": 1500, "high": 3000, "unset": 3000, "xhigh": 5000, "max": 8000}
@@ -49,7 +50,7 @@ def estimate(vault: Vault, queues: Iterable[Iterable[Conversation]]) -> Estimate
             messages += sum(len(conversation.messages) for conversation in batch)
             if tokens := sum(map(tokens_in, batch)):
                 chat_by_queue[-1].append(tokens)
-    batches = [tokens for queue in chat_by_queue for tokens in queue]
+    batches = [tokens for wave in zip_longest(*chat_by_queue) for tokens in wave if tokens]
     thinking = THINKING_TOKENS[settings.effort]
     usage = _usage(vault, batches, thinking, first_wave=min(settings.workers, sum(map(bool, chat_by_queue))))
     durations = [_seconds(queue, thinking) for queue in chat_by_queue]
@@ -66,15 +67,14 @@ def estimate(vault: Vault, queues: Iterable[Iterable[Conversation]]) -> Estimate
 
 
 def _usage(vault: Vault, batches: Sequence[int], thinking: int, first_wave: int) -> Usage:
-    """The requests of the first wave start together, so each writes the prefix to the cache."""
+    """The first wave's requests start together: each writes the cache, and none sees the others' notes."""
     limit = vault.settings.claude.batch_tokens
-    in_vault = vault.db.value("SELECT count(*) FROM facts") * TOKENS_PER_FACT
+    at_start = vault.db.value("SELECT count(*) FROM facts") * TOKENS_PER_FACT
     read = 0.0
-    for chat in batches:
+    for chat, curated in zip(batches, [0] * first_wave + list(accumulate(batches)), strict=False):
+        in_vault = at_start + curated * NOTES_PER_CHAT_TOKEN
         notes = min(in_vault, min(limit, chat * NOTES_SHOWN_PER_CHAT_TOKEN) + TITLE_TOKENS)
-        history = chat * OUTPUT_PER_CHAT_TOKEN + TOKENS_PER_FURTHER_TURN
-        read += (chat + notes) * (1 + FURTHER_TURNS) + history * FURTHER_TURNS
-        in_vault += chat * NOTES_PER_CHAT_TOKEN
+        read += chat + notes + (chat + notes + TOKENS_PER_FURTHER_TURN) * FURTHER_TURNS
     schemas = [(name, text, shape.tool_schema()) for name, (text, shape) in TOOLS.items()]
     prefix = count_tokens(load_prompt("curate") + json.dumps(schemas))
     cached = prefix * (_requests(batches) - first_wave)
@@ -86,8 +86,7 @@ def _requests(batches: Sequence[int]) -> int:
 
 
 def _output(batches: Sequence[int], thinking: int) -> int:
-    repairs = len(batches) * FURTHER_TURNS * TOKENS_PER_FURTHER_TURN
-    return round(sum(batches) * OUTPUT_PER_CHAT_TOKEN + repairs + _requests(batches) * thinking)
+    return round(sum(batches) * OUTPUT_PER_CHAT_TOKEN + _requests(batches) * thinking)
 
 
 def _seconds(batches: Sequence[int], thinking: int) -> float:
