@@ -17,8 +17,10 @@ MIN_KEYNESS = 25  # times more frequent here than in ordinary text, for a plain 
 MIN_FIT = 0.5
 MIN_MERIT = 0.5
 # Added as the history grows long. Japanese leaves more unsaid, so fewer of its sentences stand alone.
-MERIT_RISE = {"en": 0.12, "ja": 0.17}
+MERIT_RISE = {"en": 0.16, "ja": 0.17}
 LONG_HISTORY = 15_000  # content words; chance repeats abound in one, and there is more to choose from
+
+SOCIAL_SHARE = 0.05  # of messages that tell of the speaker's own doings
 
 _CODE = re.compile(r"^[a-z]+[A-Z][a-z]|_|\.(?!js$|n?vim$)\w+$|[A-Z]{5}|(.)\1\1")
 _KATAKANA = re.compile(r"[ァ-ヴー]+")
@@ -39,6 +41,8 @@ class Concept:
         """Among a sentence's concepts, the narrower one draws it."""
         if not self.recurs:
             return 0.8 if self.kind == "word" else 0.85
+        if self.usage.statements < 2:  # it may well get no note, and the sentence would be lost
+            return 0.7
         if self.usage.messages < 3:
             return 0.9
         if self.kind == "phrase" and (self.usage.messages < 4 or _is_generic(self.title.split()[-1])):
@@ -57,6 +61,8 @@ class Concepts:
         self.words: float = store.column("SELECT total(words) FROM messages")[0]
         self.is_long = self.words >= LONG_HISTORY
         self.min_merit = MIN_MERIT + MERIT_RISE[language] * min(1, self.words / LONG_HISTORY) ** 3
+        # Where talk is of work, "I tried a filter" tells nothing of a life, and only plain disclosures count.
+        self.is_social = not self.is_long and store.share_personal(RECOUNTED) >= SOCIAL_SHARE
         self._people = _name_keys(members)
         self._judged: dict[str, Concept | None] = {}
 
@@ -81,11 +87,13 @@ class Concepts:
         return (concept, merit) if concept and fit >= MIN_FIT and merit >= self.min_merit else None
 
     def _weight(self, subject: Subject) -> float:
-        """In "I rode my bike", the bike is as much the point as any subject."""
-        return max(subject.role, 0.95) if subject.personal and not self.is_long else subject.role
+        """Among friends "I rode my bike" is news of the bike; at work "I ran the model" is soon stale."""
+        if self.is_social:
+            return max(subject.role, 0.95) if subject.personal else subject.role
+        return subject.role * (0.75 if 0 < subject.personal < DISCLOSED else 1)
 
     def _is_about_self(self, subject: Subject) -> bool:
-        if self.is_long:
+        if not self.is_social:
             return subject.personal == DISCLOSED
         return bool(subject.personal) or subject.role == SUBJECT
 
@@ -111,11 +119,7 @@ class Concepts:
             return usage.whole >= max(1, 0.25 * usage.messages)
         if kind == "name":
             return (usage.days >= 2 or usage.statements >= 3) and usage.whole >= max(2, 0.15 * usage.messages)
-        if (
-            usage.messages < 3
-            or usage.statements < 2
-            or usage.days < (3 if self.is_long and kind == "word" else 2)
-        ):
+        if usage.messages < 3 or usage.days < (3 if self.is_long and kind == "word" else 2):
             return False
         if usage.whole < 0.3 * usage.messages:
             return False
@@ -127,11 +131,8 @@ class Concepts:
         return usage.messages >= MIN_KEYNESS * (2 if is_kanji else 1) * expected
 
     def _is_personal(self, usage: Usage, form: str) -> bool:
-        if frequency(form) > 5e-4:
-            return False
-        return (
-            bool(usage.personal[DISCLOSED]) if self.is_long else sum(usage.personal.elements()) >= RECOUNTED
-        )
+        told = self.is_social and sum(usage.personal.elements()) >= RECOUNTED
+        return (told or bool(usage.personal[DISCLOSED])) and frequency(form) < 5e-4
 
     def _is_shorthand(self, key: str, usage: Usage, kind: str) -> bool:
         """Whether a word mostly stands for one longer phrase, as "chamber" may for "flux chamber"."""
@@ -175,7 +176,9 @@ def _is_empty(form: str, kind: str) -> bool:
     if len(humps) > 1 and all(frequency(hump) > 2e-6 for hump in humps) and _is_verb(humps[0]):
         return True
     if JAPANESE.search(form):
-        return len(form) < 2 and form not in "猫犬"
+        halves = ((form[:cut], form[cut:]) for cut in range(2, len(form) - 1))
+        is_two_generics = any(_is_generic(first) and _is_generic(last) for first, last in halves)
+        return is_two_generics or (len(form) < 2 and form not in "猫犬")
     return len(form) < (2 if kind == "name" else 3)
 
 

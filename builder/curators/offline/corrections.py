@@ -31,12 +31,17 @@ def corrections(note: Note) -> Iterator[SupersedeFact]:
             fact
             for fact in facts
             if fact.last_said_at < said.sent_at
-            and all(citation.author_id == said.author_id for citation in fact.citations)
+            and _speakers(fact) == {said.author_id}
             and fact.superseded_by is None
             and _is_revised(fact, later, note)
         ]
         if len(earlier) == 1:
             yield SupersedeFact(earlier[0].id, later.id)
+
+
+def _speakers(fact: Fact) -> set[str]:
+    """Whoever asked the question that a short answer carries did not state it."""
+    return {citation.author_id for citation in fact.citations if not citation.quote.endswith(("?", "？"))}
 
 
 def _is_revised(old: Fact, new: Fact, note: Note) -> bool:

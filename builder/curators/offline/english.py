@@ -73,9 +73,9 @@ def _worth(sentence: str, words: Sequence[Word], content: frozenset[str]) -> flo
     worth += 0.1 * any(word.tag == "NNP" for word in words) + 0.1 * CUES.found("explains", sentence)
     worth += 0.3 * is_episode(sentence, words) - 0.15 * CUES.found("pointer", sentence)
     worth -= 0.15 * CUES.count("hedge", sentence) + 0.15 * CUES.count("gush", sentence)
-    worth -= 0.15 * (sentence[0].islower() and sentence[-1].isalnum())  # typed in passing
+    worth -= 0.25 * (sentence[0].islower() and sentence[-1].isalnum())  # typed in passing
     # A finished sentence with nobody speaking in it is usually about the world.
-    worth -= 0.1 * CUES.found("intention", sentence)
+    worth -= 0.2 * CUES.found("intention", sentence)
     worth += 0.15 * (
         solid > 3 and sentence[0].isupper() and sentence[-1] == "." and not CUES.found("speaker", sentence)
     )

@@ -22,6 +22,7 @@ from vault.text import fold
 
 MIN_PERSONAL_MERIT = 0.6  # of all the statements in a new note together
 MIN_NAME_MERIT = 0.9
+MIN_LONE_MERIT = 1.0
 CANDIDATES = 6 * MAX_CURRENT_FACTS
 
 _FILLER = re.compile(r"[\W_]+|\b(?:the|an?|really|just|also|very)\b|(?:です|ます|だ)?[よね]*[。！]*$")
@@ -130,19 +131,21 @@ class Planner:
             yield replace(pick, text=join(statement.text, statement.sequel))
 
     def _deserves_note(self, picks: list[Pick]) -> bool:
-        """One good statement will do for a name or for what a member is or has; a plain word needs three."""
+        """One good statement will do for a name or for what a member is or has; the rest need more."""
         if not picks:
             return False
         concept, merit = picks[0].concept, sum(pick.merit for pick in picks)
-        plainly = DISCLOSED if self.concepts.is_long else RECOUNTED
+        plainly = RECOUNTED if self.concepts.is_social else DISCLOSED
         if any(subject.personal >= plainly for subject in _own_subjects(picks)):
             return merit >= MIN_PERSONAL_MERIT
         if concept.kind == "name" and len(concept.title) > 2:
             is_topic = any(subject.role == SUBJECT for subject in _own_subjects(picks))
             known = concept.usage.days > (9 if self.concepts.is_long else 1)
             return merit >= MIN_NAME_MERIT and (is_topic or known or len(picks) > 1)
-        is_plain = frequency(concept.title) > 5e-6 or (concept.title.islower() and is_english(concept.title))
-        return len(picks) >= (3 if concept.kind == "word" and self.concepts.is_long and is_plain else 2)
+        is_common = concept.kind == "word" and (frequency(concept.title) > 4e-6 or is_english(concept.title))
+        if is_common:
+            return len(picks) >= (3 if self.concepts.is_long and not concept.title.istitle() else 2)
+        return len(picks) >= 2 or picks[0].merit >= MIN_LONE_MERIT
 
     def _may_cite(self, message_id: str) -> bool:
         ours = message_id in self.waiting or was_curated_offline(self.vault, message_id)

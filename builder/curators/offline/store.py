@@ -136,6 +136,13 @@ class Store:
         counts = len(set(days)), sum(whole), sum(stated)
         return Usage(frozenset(ids), frozenset(conversations), *counts, *map(Counter, tallies))
 
+    def share_personal(self, level: int) -> float:
+        sql = (
+            "SELECT count(DISTINCT message_id), (SELECT count(*) FROM messages) FROM uses WHERE personal >= ?"
+        )
+        personal, total = self.rows(sql, level)[0]
+        return float(personal / max(1, total))
+
     def most_uses_within(self, key: str) -> int:
         """The number of messages with the commonest longer term that starts or ends with this one."""
         sql = """SELECT count(*) FROM uses JOIN uses AS longer USING (message_id)

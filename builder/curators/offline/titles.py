@@ -9,7 +9,7 @@ from vault.text import JAPANESE, Language, name_key
 
 MAX_ALIASES = 5
 
-_ENGLISH_ENDING = re.compile(r"(?:ist|ology|ph(?:y|er)|tion|ing|ism|ment|ity|ness)s?$")
+_ENGLISH_ENDING = re.compile(r"(?:ist|ology|ph(?:y|er)|tion|ing|ism|ment|ity|ic|ness)s?$")
 
 
 def choose_title(forms: Sequence[str], counts: Mapping[str, int], language: Language) -> str:
