@@ -10,15 +10,18 @@ from vault.search.corpus import Corpus, Mask
 from vault.search.meaning import Meaning
 from vault.search.signals import Matches
 
-FLOOR = 0.45
+FLOOR = 0.5
 
 # In log-odds, fitted to tuning queries with and without an answer, in vaults of 6 to 13,000 messages.
-_BASE = 3.25
-_CLOSENESS = 17.8
-_WORDS_HELD = 3.5
+_BASE = 2.1
+_CLOSENESS = 22.3
+_WORDS_HELD = 3.8
 _WORDS_KNOWN = 2.2
-_CHANCE = -4.7
-_NAMES_A_MEMBER = 1.5
+_CHANCE = -4.15
+_NAMES_A_MEMBER = 2.0
+
+# A model puts words that it does not know near any short text. At this many letters, closeness counts half.
+_DOUBTFUL_SUBSTANCE = 25
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,9 +37,10 @@ class Evidence:
     @classmethod
     def of(cls, corpus: Corpus, words: Matches, meaning: Meaning, allowed: Mask) -> "Evidence":
         unembedded = allowed & (meaning.closeness == 0) & (corpus.vector_keys != 0)
+        trust = corpus.substance / (corpus.substance + _DOUBTFUL_SUBSTANCE)
         return cls(
             documents=int(np.count_nonzero(allowed)),
-            closeness=float((meaning.closeness * allowed).max()),
+            closeness=float((meaning.closeness * trust * allowed).max()),
             held=float((words.held * allowed).max()),
             held_without_vector=float((words.held * unembedded).max()),
             known=words.known,

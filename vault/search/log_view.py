@@ -49,7 +49,8 @@ class LogView:
         opens = np.ones(len(places), bool)
         opens[1:] = (self.channels[1:] != self.channels[:-1]) | (np.diff(self.sent_at) > SILENCE_MS)
         since_opening = places - np.maximum.accumulate(places * opens)
-        return np.cumsum(since_opening % LONGEST_CONVERSATION == 0) - 1
+        conversations: Places = np.cumsum(since_opening % LONGEST_CONVERSATION == 0) - 1
+        return conversations
 
     def years(self) -> range:
         if not len(self.sent_at):

@@ -7,17 +7,17 @@ from vault.search.log_view import LogView
 from vault.search.store import Store
 from vault.search.terms import key_of
 
-# A passage was written to stand alone, so however short it ranks as a full message would.
-SUBSTANCE = 120
+LETTERS_PER_BYTE = 0.7  # close to `terms.substance` in both English and Japanese, without reading the text
 
 
 class NoteView:
     def __init__(self, store: Store, logs: LogView) -> None:
         rows = store.rows(
-            "SELECT id, path, length, vector_key, superseded, message_ids FROM passages ORDER BY path, id"
+            """SELECT id, path, length, length(CAST(text AS BLOB)), vector_key, superseded, message_ids
+            FROM passages ORDER BY path, id"""
         )
-        ids, paths, lengths, vector_keys, superseded, citations = (
-            zip(*rows, strict=True) if rows else [()] * 6
+        ids, paths, lengths, sizes, vector_keys, superseded, citations = (
+            zip(*rows, strict=True) if rows else [()] * 7
         )
         self.group_of_path = {path: group for group, path in enumerate(dict.fromkeys(paths))}
         self.paths: list[str] = list(self.group_of_path)
@@ -27,7 +27,7 @@ class NoteView:
             ids=np.array(ids, np.int64),
             groups=np.array([self.group_of_path[path] for path in paths], np.intp),
             lengths=np.array(lengths, np.float32),
-            substance=np.full(len(rows), SUBSTANCE, np.float32),
+            substance=np.array(sizes, np.float32) * LETTERS_PER_BYTE,
             vector_keys=np.array(vector_keys, np.int64),
             in_sequence=False,
         )

@@ -78,5 +78,5 @@ def _pronoun(match: re.Match[str]) -> str:
 
 def _is_a_person(name: Name, store: Store, logs: LogView) -> bool:
     """Somebody may be called Rice, and yet the word mostly mean rice."""
-    mentions = np.count_nonzero(logs.corpus.counts(store, name.word))
+    mentions = int(np.count_nonzero(logs.corpus.counts(store, name.word)))
     return bool(2 * np.count_nonzero(logs.by(name.member_ids)) >= max(mentions, 1))

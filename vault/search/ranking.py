@@ -30,7 +30,11 @@ class Ranking:
 
 
 def rank_messages(store: Store, logs: LogView, query: Query, meaning: Meaning, allowed: Mask) -> Ranking:
-    own_signals = {"asks": logs.asks.astype(np.float32), "automatic": (~logs.spoken).astype(np.float32)}
+    own_signals = {
+        "substance": np.log(np.clip(logs.corpus.substance, 5, 250)),
+        "asks": logs.asks.astype(np.float32),
+        "automatic": (~logs.spoken).astype(np.float32),
+    }
     return _rank(
         store,
         logs.corpus,
@@ -77,7 +81,8 @@ def _rank(
     if query.words:
         related = (words.in_reach > 0) | (fragments.held > 0.5) | (meaning.closeness > MIN_CLOSENESS)
     else:
-        related = (signals.get("named", np.float32(1)) > 0) & (signals.get("date", np.float32(1)) >= 1)
+        unasked = corpus.zeros() + 1
+        related = (signals.get("named", unasked) > 0) & (signals.get("date", unasked) >= 1)
     return Ranking(signals, words, meaning, allowed & related, Evidence.of(corpus, words, meaning, allowed))
 
 

@@ -29,7 +29,7 @@ WEIGHTS = {
     "named": 1.0,
     "automatic": -1.5,
     "superseded": -3.0,
-    "note": 1.5,
+    "note": 4.4,  # a passage was written to stand alone: a full message's substance, and 1.5 more
     "linked": 0.5,
 }
 
@@ -92,7 +92,6 @@ def content_signals(corpus: Corpus, words: Matches, fragments: Matches, meaning:
         "meaning": meaning.standing * need_for_meaning,
         "meaning_nearby": corpus.lent(standing_out, _AROUND) if corpus.in_sequence else standing_out,
         "meaning_of_group": corpus.best_in_group(standing_out) * need_for_meaning,
-        "substance": np.log(np.clip(corpus.substance, 5, 250)),
     }
 
 

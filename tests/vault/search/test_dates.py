@@ -1,0 +1,34 @@
+from datetime import date
+
+import pytest
+
+from vault.search.dates import find_periods
+
+TODAY = date(2025, 3, 5)  # a Wednesday
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("rice on 2024-02-09", "2024-02-09/2024-02-09"),
+        ("rice on 9th of february, 2024", "2024-02-09/2024-02-09"),
+        ("rice on feb 9, 2024", "2024-02-09/2024-02-09"),
+        ("2024年2月9日のrice", "2024-02-09/2024-02-09"),
+        ("rice in february 2024", "2024-02-01/2024-02-29"),
+        ("rice in may", "2024-05-01/2024-05-31 2025-05-01/2025-05-31"),
+        ("rice 2月29日", "2024-02-29/2024-02-29"),
+        ("rice in 2025", "2025-01-01/2025-12-31"),
+        ("rice yesterday", "2025-03-04/2025-03-04"),
+        ("一昨日のrice", "2025-03-03/2025-03-03"),
+        ("rice last week", "2025-02-24/2025-03-02"),
+        ("先月のrice", "2025-02-01/2025-02-28"),
+        ("rice may burn", ""),
+        ("rice in 2048 bags", ""),
+        ("3か月のrice", ""),
+    ],
+)
+def test_periods(text, expected):
+    periods, rest = find_periods(text, TODAY, range(2024, 2026))
+    assert " ".join(f"{first}/{last}" for first, last in periods) == expected
+    assert "rice" in rest
+    assert (rest == text) == (not expected)

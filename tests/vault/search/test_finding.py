@@ -1,0 +1,159 @@
+"""What a query finds, with the real model."""
+
+from datetime import date
+
+import pytest
+
+from tests.chat import say
+from tests.vault.search.conftest import CHAT
+from vault.errors import InputError
+from vault.folder import Vault
+from vault.search.searcher import Searcher
+
+
+@pytest.fixture(scope="module")
+def search(tmp_path_factory):
+    root = tmp_path_factory.mktemp("vault")
+    (root / "evergreen.toml").write_text('timezone = "UTC"\n')
+    with Vault.create(root) as vault:
+        for message in CHAT:
+            say(vault, *message)
+        yield Searcher(vault).search
+
+
+def texts(result):
+    return [hit.text for hit in result.hits]
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("donabe", "donabe"),
+        ("soaking", "donabe"),
+        ("猫", "猫"),
+        ("病院", "猫"),
+        ("食べる", "猫"),
+        ("ﾊﾞｯｸｱｯﾌﾟ", "サーバー"),
+        ("サーバ", "サーバー"),
+        ("somebody took a bike", "bicycle"),
+        ("a sick cat went to the vet", "猫"),
+        ("自転車が盗まれた", "bicycle"),
+        ("Where did Chloe go on holiday?", "Lisbon"),
+        ("What did Ben say about the sequencer?", "broke down"),
+        ("What did Chloe say about the sequencer?", "finished"),
+        ("sequencer in May 2025", "broke down"),
+        ("7月の sequencer", "finished"),
+        ("What happened on 2025-08-08?", "bicycle"),
+    ],
+)
+def test_the_best_hit(search, query, expected):
+    assert expected in search(query).hits[0].text
+
+
+def test_a_message_comes_with_its_place_and_context(search):
+    hit = search("Lisbon").hits[0]
+    assert (hit.kind, hit.path, hit.message_ids) == ("message", "logs/log-2025-04-10.md", ["1004"])
+    assert (hit.author, hit.channel, hit.day) == ("Chloe", "general", "2025-04-10")
+    assert [(near.author, near.position) for near in hit.context] == [("Ben", "before")]
+
+
+@pytest.mark.parametrize("query", ["lol", "よ。", "donabe lol", "猫よ"])
+def test_a_fragment_is_never_a_hit(search, query):
+    assert not {"lol", "よ。"} & set(texts(search(query, min_score=0)))
+
+
+@pytest.mark.parametrize(
+    "query", ["mortgage interest rates", "相撲の優勝力士", "What does Aiko think of cricket?"]
+)
+def test_an_off_topic_query_finds_nothing_and_says_so(search, query):
+    result = search(query)
+    assert (result.hits, result.reason) == ([], "no notes or messages are about this")
+
+
+def test_min_score_replaces_the_floor(search):
+    assert search("gardening tools and machines", min_score=0).hits
+    scores = [hit.score for hit in search("sequencer repair", min_score=0).hits]
+    assert scores == sorted(scores, reverse=True)
+    assert len(search("sequencer repair", min_score=scores[0]).hits) == 1
+    assert search("sequencer", min_score=1.5).reason == "nothing scores 1.5 or more"
+
+
+@pytest.mark.parametrize(
+    ("filters", "expected"),
+    [
+        ({"member": "ben"}, ["1005"]),
+        ({"member": "@Chloe"}, ["1006"]),
+        ({"since": "2025-07-15"}, ["1006"]),
+        ({"until": date(2025, 5, 2)}, ["1005"]),
+        ({"channel": "#kitchen"}, []),
+        ({"channel_ids": ["general", "kitchen"]}, []),
+        ({"channel_ids": []}, []),
+        ({"channel": "lab", "k": 1, "since": "2025-06-30"}, ["1006"]),
+    ],
+)
+def test_filters(search, filters, expected):
+    assert [hit.message_ids[0] for hit in search("sequencer", **filters).hits] == expected
+
+
+def test_each_way_of_finding_nothing_has_its_own_reason(search):
+    assert search("rice", member="Zoe").reason == "no member is called 'Zoe'"
+    assert search("rice", channel="attic").reason == "no channel is called 'attic'"
+    assert search("rice", since="2030-01-01").reason == "no notes or messages pass the filters"
+    assert search("rice", scope="notes").reason == "there are no notes to search"
+    assert search("?!").reason == "the query has no words to search for"
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "",
+        '"donabe',
+        "donabe' OR 1=1 --",
+        "NEAR(a b) AND *",
+        "\\",
+        "\x00\x1b[2J",
+        "\udc80",
+        "2025-13-45",
+        "あ" * 4000,
+    ],
+    ids=range(9),
+)
+def test_any_text_is_a_query(search, query):
+    result = search(query)
+    assert bool(result.hits) != bool(result.reason)
+    assert not result.warnings
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"query": "x" * 4001}, "4,000"),
+        ({"query": "rice", "since": "last Tuesday"}, "not a day"),
+        ({"query": "rice", "since": "2025-02-01", "until": "2025-01-01"}, "after"),
+        ({"query": "rice", "k": 0}, "at least 1"),
+        ({"query": "rice", "scope": "attic"}, "notes, logs or all"),
+    ],
+)
+def test_bad_arguments_are_refused(search, arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        search(**arguments)
+
+
+def test_a_reply_is_read_with_its_parent(vault, chat):
+    say(vault, "Aiko", "Forty-five minutes, at the least.", "2025-03-09T09:00", "kitchen", reply_to="1001")
+    reply = next(
+        hit for hit in Searcher(vault).search("soak donabe", min_score=0).hits if "Forty" in hit.text
+    )
+    assert [near.message_id for near in reply.context] == ["1001"]
+
+
+def test_a_member_named_like_a_subject_does_not_hide_it(vault, chat):
+    say(vault, "Sequencer", "Hello everybody, I am new around here.", "2025-09-01T09:00")
+    say(vault, "Ben", "The sequencer needs a new flow cell.", "2025-09-05T09:00")
+    assert "sequencer" in Searcher(vault).search("sequencer").hits[0].text
+
+
+def test_the_end_of_a_long_message_is_found_by_meaning(vault, chat):
+    filler = "The minutes of the meeting were read and approved without any changes. " * 14
+    long = say(vault, "Ben", filler + "Afterwards my daughter played the violin.", "2025-09-01T09:00")
+    assert Searcher(vault).search("娘がバイオリンを弾いた").hits[0].message_ids == [long.id]
