@@ -83,9 +83,11 @@ class Speller:
 
 
 def _free_spot(text: str, label: str, taken: Sequence[tuple[int, int]]) -> tuple[int, int] | None:
-    """Prefers a whole word, so that `rice` is not found in `price`."""
-    literal = re.escape(one_line(label))
-    for pattern in (rf"(?<![A-Za-z0-9]){literal}(?![A-Za-z0-9])", literal) if literal else ():
+    """A whole word, or else the start of one (`pot` in `pots`); never `rice` in `price`, nor `5` in `15`."""
+    label = one_line(label)
+    start_of_word = ("(?<![A-Za-z0-9])" if label[:1].isascii() else "") + re.escape(label)
+    endings = ("(?![A-Za-z0-9])", r"(?!\d)" if label[-1:].isdigit() else "")
+    for pattern in (start_of_word + ending for ending in endings if label):
         for match in re.finditer(pattern, text, re.IGNORECASE):
             if not any(start < match.end() and match.start() < end for start, end in taken):
                 return match.span()

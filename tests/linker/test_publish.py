@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from builder.changesets import operations as op
 from builder.update import catch_up_pages
+from linker.speller import Speller
 from linker.wikilinks import find_links
 from tests.chat import say
 from tests.notes import add_note, checked, commit, fact_from, read, visible_files
@@ -15,6 +16,7 @@ from vault.folder import Vault
 from vault.inert import printable
 from vault.messages import Channel
 from vault.note_text import read_note
+from vault.notes import Link
 from vault.text import one_line
 
 
@@ -155,3 +157,18 @@ def test_two_hops_hold_under_any_sequence_of_changesets(changesets):
             ]
             assert sorted(written) == sorted(vault.db.column("SELECT id FROM facts"))
             assert len(list(vault.root.glob("notes/*"))) == len(vault.notes.ids())
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "expected"),
+    [
+        ("The price of rice", "rice", "The price of [[Target|rice]]"),
+        ("15 or 51 columns", "5", "15 or 51 columns"),
+        ("Two pots", "pot", "Two [[Target|pot]]s"),
+        ("IH土鍋2個", "土鍋", "IH[[Target|土鍋]]2個"),
+        ("`pot` wow!pot", "pot", "`pot` wow\\![[Target|pot]]"),
+    ],
+)
+def test_where_a_mention_is_linked(vault, text, label, expected):
+    target = add_note(vault, "Target", "Something.")
+    assert Speller(vault).text(text, [Link(target.id, label)]) == expected
