@@ -12,11 +12,12 @@ from vault.embedding import Vectors
 from vault.notes import Note
 from vault.text import Phrase
 
-MAX_RELATED = 4
+MAX_RELATED = 3
+MIN_CONVERSATIONS = 100  # too few say nothing of what is chance
 COMPANIONS_WEIGHED = 20
-MIN_CLOSENESS = 0.47
-MIN_COSINE_MET_ONCE = 0.22  # in one message
-MIN_COSINE_NEAR_ONCE = 0.55  # in one conversation
+MIN_CLOSENESS = 0.43
+MIN_COSINE_MET = 0.22  # for concepts that shared just one message
+MIN_COSINE_NEAR = 0.37  # or only conversations
 MIN_COSINE_NEVER_MET = 0.65
 
 _TOGETHER = Phrase(en="discussed together", ja="一緒に話題になる")
@@ -33,6 +34,9 @@ class Relater:
         self.weaver = weaver
         self.concepts = weaver.concepts
         self.vectors = vectors
+        self.conversations = max(
+            MIN_CONVERSATIONS, weaver.shelf.vault.db.value("SELECT count(*) FROM conversations")
+        )
 
     def relate(self, concept: Concept, note: Note) -> Iterator[Operation]:
         """Links that someone else gave a reason for are left alone."""
@@ -64,7 +68,7 @@ class Relater:
             other, target = self.concepts.get(key), self.weaver.target(key)
             if other is None or target is None or target == note.id:
                 continue
-            closeness = _closeness(concept, other, self._cosine(note.id, target))
+            closeness = _closeness(concept, other, self._cosine(note.id, target), self.conversations)
             if _narrows(concept, other):
                 scored[target] = (1 + closeness, _BROADER)
             elif _narrows(other, concept):
@@ -79,15 +83,17 @@ class Relater:
         return float(self.vectors[first] @ self.vectors[second])
 
 
-def _closeness(first: Concept, second: Concept, cosine: float) -> float:
+def _closeness(first: Concept, second: Concept, cosine: float, all_conversations: int) -> float:
     a, b = first.usage, second.usage
     messages, conversations = len(a.message_ids & b.message_ids), len(a.conversations & b.conversations)
-    least_cosine = MIN_COSINE_MET_ONCE if messages else MIN_COSINE_NEAR_ONCE
-    if not conversations or (max(messages, conversations) == 1 and cosine < least_cosine):
+    is_proven = messages > 1 or (messages and conversations > 2)
+    if not conversations or (not is_proven and cosine < (MIN_COSINE_MET if messages else MIN_COSINE_NEAR)):
         return 0.0
-    in_messages = messages / sqrt(a.messages * b.messages)
-    in_conversations = conversations / sqrt(len(a.conversations) * len(b.conversations))
-    return in_messages + 0.5 * in_conversations + 0.5 * cosine + 0.04 * log2(conversations)
+    # Two things that everyone talks of meet often by chance.
+    pairs = len(a.conversations) * len(b.conversations)
+    beyond_chance = max(0, conversations - 1.5 * pairs / all_conversations)
+    shared = messages / sqrt(a.messages * b.messages) + 0.5 * beyond_chance / sqrt(pairs)
+    return shared + 0.5 * cosine + 0.04 * log2(max(1, beyond_chance))
 
 
 def _narrows(longer: Concept, shorter: Concept) -> bool:

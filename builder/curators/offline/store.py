@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -89,7 +89,7 @@ class Store:
     def add(self, analysis: Analysis, day: str) -> None:
         message = analysis.message
         self.remove(message.id)
-        packed = json.dumps([astuple(s) for s in analysis.statements], ensure_ascii=False)
+        packed = json.dumps(analysis.statements, default=_fields, ensure_ascii=False)
         row = (message.id, message.content_hash, analysis.words, packed)
         self.rows("INSERT INTO messages VALUES (?, ?, ?, ?)", *row)
         merits: dict[str, float] = {}
@@ -194,3 +194,8 @@ class Store:
         with self.db:
             self.rows("UPDATE noted SET linked = 1 WHERE NOT linked")
             self.rows("DELETE FROM dirty")
+
+
+def _fields(record: Statement | Subject) -> list[object]:
+    """Like `dataclasses.astuple`, without its deep copy."""
+    return [getattr(record, name) for name in record.__slots__]
