@@ -39,7 +39,7 @@ def report(folder: Path) -> None:
         Usage(output=THINKING_TOKENS[settings.effort] * len(requests))
     )
     planned = plan(folder, run)
-    batches = sum(len(request["messages"]) == 1 for request in requests)
+    batches = sum(len(request["messages"]) == 1 and "tools" in request for request in requests)
     scale = 1000 / planned.messages
     print(
         f"{folder.name}: {planned.messages:,} messages, {planned.conversations} conversations, {batches} batches, "
