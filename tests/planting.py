@@ -1,4 +1,4 @@
-"""Putting notes into a vault, as a curator would, without one."""
+"""Many notes in a vault at little cost: the files are written once, at the end."""
 
 from builder.backlog import Backlog
 from builder.changesets.apply import apply_changeset
@@ -6,6 +6,7 @@ from builder.changesets.operations import AddFact, Changeset, CreateNote, Quote
 from builder.grouping import group_new_messages
 from linker.publish import publish
 from tests.chat import say
+from tests.notes import visible_files
 
 
 def plant(vault, title, text, author="Aiko", at="2025-03-04T09:00", channel="general", **note):
@@ -27,11 +28,5 @@ def finish(vault, summarise=lambda conversation: ""):
     publish(vault)
 
 
-def read(vault, path):
-    return (vault.root / path).read_text(encoding="utf-8")
-
-
 def files(vault):
-    """The text of everything outside `.evergreen/`, by path."""
-    paths = (path for path in vault.root.rglob("*") if path.is_file() and ".evergreen" not in path.parts)
-    return {path.relative_to(vault.root).as_posix(): path.read_text(encoding="utf-8") for path in paths}
+    return {path: content.decode() for path, content in visible_files(vault.root).items()}

@@ -6,6 +6,7 @@ from builder.claude import is_configured
 from builder.dreaming import DreamReport
 from builder.dreaming.deep import Scored, score_notes
 from builder.dreaming.mentions import find_mentions
+from builder.forgetting.scrubbing import honouring_erasures
 from builder.update import UpdateOptions, choose_curator
 from linker.near_names import nearest
 from vault.errors import InputError
@@ -38,7 +39,8 @@ def dream(
         if dry_run:
             return rehearse_dream(opened)
         agreed = yes or budget is not None or (opened.db.meta("consent") and is_configured(opened.settings))
-        return run_dream(opened, use_claude=is_claude and bool(agreed), budget=budget)
+        with honouring_erasures(opened):
+            return run_dream(opened, use_claude=is_claude and bool(agreed), budget=budget)
 
 
 def explain(note: str, *, vault: VaultPath = None) -> Explanation:

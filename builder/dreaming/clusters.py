@@ -23,8 +23,8 @@ SMALL_GRAPH = 100  # notes; fewer would crumble at the full resolution
 MIN_NOTES = 3
 MAX_NOTES = 30
 # A member's mean likeness to the rest of its cluster: against what is usual between neighbours, and against the best.
-MIN_FIT = 0.4
-MIN_RELATIVE_FIT = 0.4
+MIN_FIT = 0.35
+MIN_RELATIVE_FIT = 0.3
 
 
 def find_clusters(space: Space, mentions: Mentions) -> list[list[str]]:
@@ -55,7 +55,7 @@ def _core(community: list[int], vectors: Vectors, talk: list[float], floor: floa
         others = (members.sum(axis=0) - members) / (len(rows) - 1)
         fits = (members * others).sum(axis=1).round(4)
         if fits.min() >= max(floor, MIN_RELATIVE_FIT * fits.max()):
-            standing = {row: fit * talk[row] for row, fit in zip(rows, fits, strict=True)}
+            standing = {row: fit * talk[row] ** 2 for row, fit in zip(rows, fits, strict=True)}
             return sorted(rows, key=lambda row: -standing[row])
         del rows[fits.argmin()]
     return []

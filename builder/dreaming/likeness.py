@@ -19,6 +19,7 @@ Verdict = Literal["same", "doubt"] | None
 # How close the two notes' contents must be, by the kind of evidence that their titles give.
 CONTENTS_IF_RARE_SOUND = 0.15
 CONTENTS_IF_SPELLED_ALIKE = 0.25
+CONTENTS_IF_PLURAL = 0.35
 CONTENTS_IF_REWORDED = 0.45
 CONTENTS_FOR_DOUBT = 0.6
 
@@ -32,8 +33,8 @@ SHORTEST_TYPO = 7
 EVERYDAY_WORD = 1e-5
 KNOWN_WORD = 5e-7
 
+_DOER = re.compile(r"[eo]r(?=s?\b)")
 _SUFFIX = re.compile(r"(?:ing|a?tion|ment|s)$")
-_DIRECTIONS = frozenset({"to", "from", "into", "over", "than", "before", "after", "から", "へ"})
 
 
 def judge(space: Space, note_id: str, other_id: str, *, sound_alike: bool) -> Verdict:
@@ -41,12 +42,11 @@ def judge(space: Space, note_id: str, other_id: str, *, sound_alike: bool) -> Ve
     if a.numbers != b.numbers:
         return None
     contents, titles = space.closeness(note_id, other_id), space.text_closeness(a.text, b.text)
-    if a.key == b.key or _is_typo(a, b):
-        is_plural = name_key(max(a.text, b.text, key=len)).removesuffix("s").removesuffix("e") == name_key(
-            min(a.text, b.text, key=len)
-        ).removesuffix("e")
-        needed = TITLES_IF_PLURAL if is_plural else 0 if JAPANESE.search(a.key) else TITLES_IF_SPELLED_ALIKE
-        is_sure = contents >= CONTENTS_IF_SPELLED_ALIKE and titles >= needed
+    if _is_plain_plural(a, b):
+        is_sure = contents >= CONTENTS_IF_PLURAL and titles >= TITLES_IF_PLURAL
+    elif a.key == b.key or _is_typo(a, b):
+        is_alike = titles >= TITLES_IF_SPELLED_ALIKE or bool(JAPANESE.search(a.key))
+        is_sure = contents >= CONTENTS_IF_SPELLED_ALIKE and is_alike
     elif sound_alike:
         # An everyday word has a meaning of its own: ラスト is "last" far more often than Rust.
         katakana = a.text if JAPANESE.search(a.text) else b.text
@@ -63,19 +63,21 @@ def _judge_rewording(space: Space, a: Title, b: Title, contents: float, titles: 
     if contents < CONTENTS_IF_REWORDED or bool(only_a) != bool(only_b):  # or one is narrower
         return None
     if not only_a:
-        may_turn = (a.is_turned or b.is_turned) and _DIRECTIONS.isdisjoint(a.words)
-        if a.stems != b.stems and not may_turn:  # milk chocolate, chocolate milk
+        if a.orders.isdisjoint(b.orders):  # milk chocolate, chocolate milk
             return None
-        # One word and its derivative are often two things: a segment, and segmentation.
-        return "same" if titles >= TITLES_IF_REWORDED and len(a.stems) > 1 else "doubt"
+        # One word and its derivative are often two things: segment, segmentation; review, reviewer.
+        is_derived = len(a.stems) == 1 or _DOER.findall(" ".join(a.words)) != _DOER.findall(" ".join(b.words))
+        return "same" if titles >= TITLES_IF_REWORDED and not is_derived else "doubt"
     if any(_are_contrasted(word, other) for word in only_a for other in only_b):
         return None
     differing = space.text_closeness(_phrase(only_a), _phrase(only_b))
     shares_word = len(only_a) < len(a.words)
     if not _can_compare(only_a, only_b, shares_word=shares_word):
         return None
-    # The thresholds were set with the built-in model.
-    if space.is_default_model and titles >= TITLES_IF_REWORDED and differing >= SYNONYMS:
+    # The thresholds were set with the built-in model, which finds "Sheep" as near "Goat" as any synonym.
+    is_translation = bool(JAPANESE.search(a.text)) != bool(JAPANESE.search(b.text))
+    has_context = is_translation or min(len(a.words), len(b.words)) > 1
+    if space.is_default_model and has_context and titles >= TITLES_IF_REWORDED and differing >= SYNONYMS:
         return "same"
     is_close = contents >= CONTENTS_FOR_DOUBT and min(titles, differing) >= CONTENTS_FOR_DOUBT
     return "doubt" if is_close and (shares_word or titles >= TITLES_IF_REWORDED) else None
@@ -90,14 +92,23 @@ def _can_compare(words: list[str], others: list[str], *, shares_word: bool) -> b
     return True
 
 
+def _is_plain_plural(a: Title, b: Title) -> bool:
+    one, many = sorted((name_key(a.text), name_key(b.text)), key=len)
+    return a.key == b.key and many in (f"{one}s", f"{one}es")
+
+
 def _is_typo(a: Title, b: Title) -> bool:
     """One slip turns a known word into no word at all."""
     differing = [pair for pair in zip(a.words, b.words, strict=False) if pair[0] != pair[1]]
     if len(a.words) != len(b.words) or len(differing) != 1:
         return False
     slip, word = sorted(differing[0], key=frequency)
-    is_one_slip = OSA.distance(slip, word) == 1 and slip[0] == word[0] and len(word) >= SHORTEST_TYPO
-    return is_one_slip and word.isascii() and frequency(slip) < frequency(word) / 100
+    # A letter replaced, or added at either end, more often makes another name: Datadog, Datalog.
+    is_inside = (slip[0], slip[-1]) == (word[0], word[-1])
+    is_replaced = len(slip) == len(word) and sorted(slip) != sorted(word)
+    if not is_inside or is_replaced or len(word) < SHORTEST_TYPO or not word.isascii():
+        return False
+    return OSA.distance(slip, word) == 1 and frequency(slip) < frequency(word) / 100
 
 
 def _own_words(title: Title, other: Title) -> list[str]:
@@ -105,11 +116,10 @@ def _own_words(title: Title, other: Title) -> list[str]:
 
 
 def _are_contrasted(word: str, other: str) -> bool:
-    """Opposites and siblings are close in any embedding, and tend to end alike: import, export; 修士, 博士."""
-    if re.fullmatch(r"[一-鿿]{2,}", word) and len(word) == len(other):
-        return OSA.distance(word, other) == 1
-    endings = {_SUFFIX.sub("", each)[-3:] for each in (word, other)}
-    return len(endings) == 1
+    """Opposites and relatives are close in any embedding, but share a part: import, export; review, reviewer."""
+    if JAPANESE.search(word + other):
+        return min(len(word), len(other)) > 1 and OSA.distance(word, other) == 1
+    return word[:4] == other[:4] or len({_SUFFIX.sub("", each)[-3:] for each in (word, other)}) == 1
 
 
 def _phrase(words: list[str]) -> str:

@@ -11,7 +11,8 @@ from vault.folder import Vault
 from vault.ledger import title_key
 from vault.text import Language, Phrase, shorten
 
-MAX_NAME_LENGTH = 40
+MAX_NAME_LENGTH = 48
+COMFORTABLE_LENGTH = 28  # a third title is added only within this
 TITLES_IN_NAME = 3
 TAGGED_SHARE = 0.6
 
@@ -30,7 +31,8 @@ def name_from_titles(titles: Sequence[str], language: Language) -> Name:
     chosen = [titles[0]]
     for title in titles[1 : 2 * TITLES_IN_NAME]:
         repeats = any(a.casefold() in b.casefold() for c in chosen for a, b in ((title, c), (c, title)))
-        fits = len(_JOINT(language).join([*chosen, title])) <= MAX_NAME_LENGTH
+        room = MAX_NAME_LENGTH if len(chosen) == 1 else COMFORTABLE_LENGTH
+        fits = len(_JOINT(language).join([*chosen, title])) <= room
         if fits and not repeats and len(chosen) < TITLES_IN_NAME:
             chosen.append(title)
     return Name(shorten(_JOINT(language).join(chosen), MAX_NAME_LENGTH), chosen)
@@ -62,10 +64,10 @@ def set_name(vault: Vault, topic_id: str, name: Name) -> None:
     )
     file_name = FILE_NAME(language, name=name.text)
     page = vault.pages.ensure(f"topic:{topic_id}", "topics", file_name)
-    if old is None or old.text == name.text:
+    if old and old.text == name.text:
         return
     vault.pages.mark_linkers_stale(page.id)
     if page.deleted:
         vault.pages.update(page.id, path=f"topics/{topic_id}.md")
-    elif page.stem.startswith(safe_stem(FILE_NAME(language, name=old.text))):
+    elif safe_stem(FILE_NAME(language, name=old.text if old else "")) in page.stem:
         vault.pages.rename(page, file_name)

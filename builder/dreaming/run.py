@@ -8,7 +8,6 @@ from builder.changesets.operations import Changeset
 from builder.claude import Claude
 from builder.desk import Desk
 from builder.dreaming import prose
-from builder.dreaming.clusters import find_clusters
 from builder.dreaming.deep import promote, score_notes
 from builder.dreaming.light import sleep_lightly
 from builder.dreaming.mentions import Mentions, find_mentions
@@ -116,7 +115,7 @@ class _Dream:
         report.related = [(space.titles[a], space.titles[b]) for a, b in account.related]
         if not report.dry_run:
             relate(desk, account.related)
-        topics = plan_topics(self.vault, find_clusters(space, mentions), mentions)
+        topics = plan_topics(space, mentions)
         account.topics, account.rising = len(topics), [topic.id for topic in topics if topic.is_rising]
         report.topics = [
             TopicReport(

@@ -1,6 +1,7 @@
 """A title taken apart, so that two can be compared."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -15,7 +16,7 @@ _NUMBER = re.compile(r"\d+(?:\.\d+)*|\b(?:i{2,3}|iv)\b|[+#♯]+")
 _BRITISH = {
     r"(?<=\w{3})our": "or",
     r"(?<=\w{2}[iy])s(?=e|ing|ation)": "z",
-    r"(?<=\w[tb])re$": "er",
+    r"(?:(?<=\wt)|(?<=ib))re$": "er",
     r"(?<=\w{3}e)ll(?=ing|ed|er)": "l",
     r"(?<=log)ue$": "",
     r"(?<=\w)[ao]e(?=\w{2})": "e",
@@ -26,8 +27,9 @@ _BRITISH = {
     r"(?<=^m)ou(?=l[dt])": "o",
     r"(?<=^t)yre": "ire",
 }
-_TURNS = frozenset({"of", "for", "in", "on", "with", "を"})  # "care of a starter" is "starter care"
-_FILLER = _TURNS | {"a", "an", "the", "の", "為る", "方", "方法", "仕方", "遣り方", "手順"}
+_TURNS = frozenset({"of", "for", "in", "on", "with"})
+_FILLER = _TURNS | {"a", "an", "the", "の", "を", "為る", "方", "方法", "仕方", "遣り方", "手順"}
+_PLURAL_OF_FE = re.compile(r"(kni|wi|^li)ves$")
 _HOW_TO = re.compile(r"^(?:how to|ways? to|tips (?:for|on)) |について$")
 
 
@@ -38,7 +40,7 @@ class Title:
     numbers: tuple[str, ...]  # versions, sizes and the like: titles that differ in these never merge
     words: tuple[str, ...]  # as written, without filler
     stems: tuple[str, ...]  # of `words`
-    is_turned: bool  # the head comes first, as in "detecting ink"
+    orders: frozenset[tuple[str, ...]]  # the stems as a compound would have them
 
 
 @lru_cache(maxsize=50_000)
@@ -54,17 +56,27 @@ def read_title(text: str) -> Title:
         numbers=tuple(_NUMBER.findall(folded)),
         words=tuple(word for word, _ in content),
         stems=tuple(stem(normal) for _, normal in content),
-        is_turned=bare != folded
-        or any(word in _TURNS for word, _ in every)
-        or any(word.endswith("ing") for word, _ in every[:1]),
+        orders=frozenset(_orders([normal for _, normal in every], starts_with_verb=bare != folded)),
     )
+
+
+def _orders(words: list[str], *, starts_with_verb: bool) -> Iterator[tuple[str, ...]]:
+    """ "Care of a starter" is "starter care", and "detecting ink" may be "ink detection"."""
+    turns = [position for position, word in enumerate(words) if word in _TURNS][:1] or [0]
+    if words and (starts_with_verb or words[0].endswith("ing")):
+        turns.append(1)
+    for turn in turns:
+        yield tuple(stem(word) for word in words[turn:] + words[:turn] if word not in _FILLER)
 
 
 def _words(run: str) -> list[tuple[str, str]]:
     """Each word as written, and in its standard form."""
     if JAPANESE.search(run):
         return [(part.surface(), part.normalized_form()) for part in tokenizer().tokenize(run)]
-    return [(run, _american(singular(run.removesuffix("'s"))) if run.isascii() else run)]
+    if not run.isascii():
+        return [(run, run)]
+    standard = _american(singular(_PLURAL_OF_FE.sub(r"\1fe", run.removesuffix("'s"))))
+    return [(run, short_forms().get(standard, standard))]
 
 
 def _american(word: str) -> str:

@@ -6,9 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 
+from builder.dreaming.clusters import find_clusters
 from builder.dreaming.forgetting import forget_derived, remove_topic
 from builder.dreaming.mentions import DAY, Mentions, newest_speech
 from builder.dreaming.naming import Name, name_from_tags, name_from_titles, set_name, stored_name
+from builder.dreaming.space import Space
+from builder.dreaming.subjects import subjects_of
 from vault.folder import Vault
 from vault.text import digest
 
@@ -27,23 +30,24 @@ class Topic:
     is_rising: bool
 
 
-def plan_topics(vault: Vault, clusters: Sequence[Sequence[str]], mentions: Mentions) -> list[Topic]:
-    notes = {
-        row[0]: (row[1], json.loads(row[2])) for row in vault.db.rows("SELECT id, title, tags FROM notes")
-    }
-    tag_counts = Counter(tag for _, tags in notes.values() for tag in tags)
-    clusters = [
-        kept for cluster in clusters if (kept := [note_id for note_id in cluster if note_id in notes])
-    ]
+def plan_topics(space: Space, mentions: Mentions) -> list[Topic]:
+    vault, clusters = space.vault, find_clusters(space, mentions)
+    tags = {note_id: json.loads(tags) for note_id, tags in vault.db.rows("SELECT id, tags FROM notes")}
+    tag_counts = Counter(tag for of_note in tags.values() for tag in of_note)
     recent, earlier = _activity(mentions, newest_speech(vault))
+    ids = _identify(vault, clusters)
+    lasting = {topic_id: _lasting_name(vault, topic_id, c) for topic_id, c in zip(ids, clusters, strict=True)}
+    taken = {name.text for name in lasting.values() if name}
     topics = []
-    for topic_id, cluster in zip(_identify(vault, clusters), clusters, strict=True):
-        tags_by_title = dict(notes[note_id] for note_id in cluster)
-        name = (
-            _lasting_name(vault, topic_id, cluster)
-            or name_from_tags(tags_by_title, tag_counts)
-            or name_from_titles(list(tags_by_title), vault.language)
+    for topic_id, cluster, subject in zip(ids, clusters, subjects_of(space, clusters), strict=True):
+        titles = [space.titles[note_id] for note_id in cluster]
+        broad = (
+            name_from_tags({space.titles[note_id]: tags.get(note_id, []) for note_id in cluster}, tag_counts),
+            Name(subject, titles) if subject else None,
         )
+        free = next((name for name in broad if name and name.text not in taken), None)
+        name = lasting[topic_id] or free or name_from_titles(titles, vault.language)
+        taken.add(name.text)
         topics.append(Topic(topic_id, name, cluster, _is_rising(cluster, recent, earlier)))
     return topics
 

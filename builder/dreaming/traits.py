@@ -25,7 +25,7 @@ _GRAMMAR = re.compile(rf"[{HIRAGANA}ー]|^.$|^\d+$")
 
 def word_vectors(space: Space) -> Vectors:
     """From each note's names and summary, and the whole of the messages behind its facts."""
-    texts = defaultdict(list)
+    texts: defaultdict[str, list[int]] = defaultdict(list)
     for note_id, text, weight in space.vault.db.rows(
         """SELECT note_id, name, ? FROM names UNION ALL SELECT id, summary || tags, 1 FROM notes
         UNION ALL SELECT note_id, facts.text || ' ' || substr(messages.text, 1, ?), 1

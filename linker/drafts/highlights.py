@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from linker.speller import Speller
+from vault.folder import Vault
 from vault.text import one_line, shorten
 
 _ADDRESS = re.compile(r"https?://\S+")
+_AS_SUBJECT = re.compile(r"\s*(?:は|とは|って)|s? (?:is|are|was|were|has|have|can|needs?)\b")
 _CUT_WORD = re.compile(r" [!-~]{1,15}…$")
 
 # The speaker is whoever spoke last: where a fact answers a question, the question is cited too.
@@ -32,15 +34,21 @@ class Saying(NamedTuple):
 
 
 def most_telling(sayings: Iterable[Saying]) -> Saying | None:
-    """A current fact that reads well alone: it names its subject early, fits a line, and is repeated or new."""
+    """A current fact that reads well alone: the note is its subject, it fits a line, and is repeated or new."""
 
     def merit(saying: Saying) -> tuple[object, ...]:
-        names_subject = saying.title.casefold() in saying.text[:40].casefold()
+        _, named, rest = saying.text[:60].casefold().partition(saying.title.casefold())
+        names_subject = bool(named) + bool(_AS_SUBJECT.match(rest))
         fits = 60 <= len(saying.text.encode()) <= 240
         states = not any(mark in saying.text for mark in "?？")
         return states + fits + names_subject, saying.citations > 2, saying.sent_at, saying.text
 
     return max((saying for saying in sayings if saying.is_current), key=merit, default=None)
+
+
+def best_of_note(vault: Vault, note_id: str) -> Saying | None:
+    rows = vault.db.rows(f"SELECT {SAYING} FROM notes {CITED} WHERE notes.id = ? GROUP BY facts.id", note_id)
+    return most_telling(map(Saying._make, rows))
 
 
 def excerpt(spell: Speller, text: str, limit: int) -> str:
@@ -57,8 +65,7 @@ def note_line(spell: Speller, note_id: str, limit: int) -> str:
     is_disowned = db.is_buried("block", f"{note_id}:summary:")
     if not is_disowned and (summary := db.value("SELECT summary FROM notes WHERE id = ?", note_id)):
         return f"- {link}: {excerpt(spell, summary, limit)}"
-    rows = db.rows(f"SELECT {SAYING} FROM notes {CITED} WHERE notes.id = ? GROUP BY facts.id", note_id)
-    if best := most_telling(map(Saying._make, rows)):
+    if best := best_of_note(spell.vault, note_id):
         source = f"{spell.member(best.speaker_id)}, {spell.message(best.message_id, best.day)}"
         return f"- {link}: {excerpt(spell, best.text, limit)} — {source}"
     return f"- {link}"

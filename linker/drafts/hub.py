@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from linker.drafts.highlights import CITED, SAYING, Saying, excerpt, most_telling
+from linker.drafts.highlights import CITED, SAYING, Saying, best_of_note, excerpt, most_telling
 from linker.drafts.topic import topic_link
 from linker.drafts.wording import COMMA, SPACE, counted, listed
 from linker.membership import ensure_hub
 from linker.speller import Speller
 from vault.folder import Vault
 from vault.markdown.draft import RegionDraft
-from vault.pages import COMMUNITY, INDEX_ID
+from vault.pages import COMMUNITY, INDEX_ID, Page
 from vault.text import Phrase, name_key
 
 LINKS_PER_PAGE = 200
@@ -21,11 +21,11 @@ THEMES = 3
 ALIASES = 5
 LINE_LENGTH = 140
 
-NAME = Phrase("**{name}**.", "**{name}**。")
-ALSO_KNOWN = Phrase("**{name}**, also known as {aliases}.", "**{name}**（別名: {aliases}）。")
+NAME = Phrase("Goes by {names}.", "表示名: {names}。")
+ALSO_KNOWN = Phrase("Also known as {names}.", "別名: {names}。")
 NOBODY = Phrase("Notes that belong to no one member.", "特定のメンバーに属さないノート。")
 HOME = Phrase("Home channel: {channels}.", "ホームチャンネル: {channels}。")
-SHARE = Phrase("In {notes}, from {first} to {last}.", "{notes}に登場（{first}〜{last}）。")
+SHARE = Phrase("Appears in {notes}, from {first} to {last}.", "{notes}に登場（{first}〜{last}）。")
 MAINLY = Phrase("Mostly on {themes}.", "主な話題: {themes}。")
 NOTES = Phrase("Notes", "ノート")
 OTHER_NOTES = Phrase("Other notes", "その他のノート")
@@ -46,8 +46,8 @@ def draft_hub(vault: Vault, spell: Speller, member_id: str) -> Iterator[tuple[st
     if not entries and not homes:
         vault.db.run("DELETE FROM hub_themes WHERE member_id = ?", member_id)
         return
-    themes = [entry.note_id for entry in entries[:THEMES]]
-    vault.db.run("INSERT OR REPLACE INTO hub_themes VALUES (?, ?)", member_id, json.dumps(themes))
+    themes = json.dumps([entry.note_id for entry in entries[:THEMES]])
+    vault.db.run("INSERT OR REPLACE INTO hub_themes VALUES (?, ?)", member_id, themes)
     hub = ensure_hub(vault, member_id)
     ordered = _by_topic(entries)
     first, *rest = [ordered[n : n + LINKS_PER_PAGE] for n in range(0, len(ordered) or 1, LINKS_PER_PAGE)]
@@ -56,7 +56,11 @@ def draft_hub(vault: Vault, spell: Speller, member_id: str) -> Iterator[tuple[st
         for number in range(2, len(rest) + 2)
     ]
     loose = (OTHER_NOTES if any(entry.topic_id for entry in entries) else NOTES)(vault.language)
-    lines = [_introduction(spell, member_id, homes, entries), *_listing(spell, member_id, first, loose), ""]
+    lines = [
+        _introduction(spell, hub, member_id, homes, entries),
+        *_listing(spell, member_id, first, loose),
+        "",
+    ]
     if sequels:
         lines += [CONTINUED(vault.language, pages=listed(vault.language, [*map(spell.link, sequels)])), ""]
     member = spell.members.get(member_id)
@@ -92,20 +96,23 @@ def _entries(vault: Vault, member_id: str) -> list[_Entry]:
 
 
 def _by_topic(entries: Sequence[_Entry]) -> list[_Entry]:
+    """Topics come in the order of their first notes, and notes without one come last."""
     groups = defaultdict(list)
     for entry in entries:
         groups[entry.topic_id].append(entry)
     loose = groups.pop("", [])
-    return [entry for group in (*sorted(groups.values(), key=len, reverse=True), loose) for entry in group]
+    return [entry for group in (*groups.values(), loose) for entry in group]
 
 
-def _introduction(spell: Speller, member_id: str, homes: Sequence[str], entries: Sequence[_Entry]) -> str:
+def _introduction(
+    spell: Speller, hub: Page, member_id: str, homes: Sequence[str], entries: Sequence[_Entry]
+) -> str:
     language, member = spell.vault.language, spell.members.get(member_id)
     if member_id == COMMUNITY or member is None:
         return NOBODY(language)
-    others = [alias for alias in member.aliases if name_key(alias) != name_key(member.name)]
-    aliases = COMMA(language).join(map(spell.text, others[:ALIASES]))
-    sentences = [(ALSO_KNOWN if aliases else NAME)(language, name=spell.text(member.name), aliases=aliases)]
+    sentences = [NAME(language, names=spell.text(member.name))] if member.name != hub.stem else []
+    if others := [alias for alias in member.aliases if name_key(alias) != name_key(member.name)]:
+        sentences.append(ALSO_KNOWN(language, names=COMMA(language).join(map(spell.text, others[:ALIASES]))))
     if homes:
         sentences.append(HOME(language, channels=COMMA(language).join(map(spell.text, homes))))
     if days := [saying.day for entry in entries for saying in entry.sayings]:
@@ -126,6 +133,8 @@ def _listing(spell: Speller, member_id: str, entries: Sequence[_Entry], loose_he
 def _line(spell: Speller, member_id: str, entry: _Entry) -> str:
     own = (saying for saying in entry.sayings if saying.speaker_id == member_id)
     best = most_telling(own) or most_telling(entry.sayings)
+    if best is None:  # someone else spoke in their channel, or what they said no longer holds
+        best = best_of_note(spell.vault, entry.note_id)
     if best is None:
         return f"- {spell.link(entry.note_id)}"
     speaker = spell.members.get(best.speaker_id)

@@ -22,8 +22,8 @@ MONTHS = 36
 
 UNNAMED = Phrase("this community", "このコミュニティ")
 OPENING = Phrase(
-    "What **{community}** has talked about and learned, from {first} to {last}.",
-    "**{community}** で話されたこと、分かったことの記録です（{first}〜{last}）。",
+    "What {community} has talked about and learned, from {first} to {last}.",
+    "{community}で話されたこと、分かったことの記録です（{first}〜{last}）。",
 )
 TOTALS = Phrase(
     "{notes} with {facts}, drawn from {messages} by {members}. Every fact links to the message behind it.",
@@ -107,7 +107,7 @@ def _topics(spell: Speller) -> list[str]:
     lines = _within(
         TOPIC_BYTES,
         (
-            f"- {topic_link(spell, topic_id)} ({size}{RISING(language) if is_rising else ''})"
+            f"- {topic_link(spell, topic_id)} ({counted(language, size, 'note')}{RISING(language) if is_rising else ''})"
             for topic_id, size, is_rising in topics
         ),
     )
@@ -116,13 +116,13 @@ def _topics(spell: Speller) -> list[str]:
 
 
 def _members(spell: Speller) -> Iterator[str]:
-    """Every hub page is linked, whatever the size; themes share the room that is left."""
+    """Those in most notes first. Every hub page is linked; themes share the room that is left."""
     comma = COMMA(spell.vault.language)
     themes = dict(spell.vault.db.rows("SELECT 'member:' || member_id, note_ids FROM hub_themes"))
-    heads = {
-        family[0].id: "- " + comma.join(spell.link(page.id) for page in family)
-        for family in hub_pages(spell.vault)
-    }
+    sql = "SELECT target_id, count(*) FROM links WHERE target_id GLOB 'member:*' GROUP BY target_id"
+    sizes = dict(spell.vault.db.rows(sql))
+    hubs = sorted(hub_pages(spell.vault), key=lambda family: -sizes.get(family[0].id, 0))
+    heads = {family[0].id: "- " + comma.join(spell.link(page.id) for page in family) for family in hubs}
     room = MEMBER_BYTES - sum(len(head.encode()) + 1 for head in heads.values())
     for position, (hub_id, head) in enumerate(heads.items()):
         links = (comma + spell.link(note_id) for note_id in json.loads(themes.get(hub_id, "[]")))

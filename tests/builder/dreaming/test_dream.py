@@ -17,7 +17,8 @@ from linker.graph import LinkGraph
 from tests.builder.dreaming.conftest import SUBJECTS
 from tests.chat import say
 from tests.messages_server import MessagesServer, fault, text_of, use_server
-from tests.planting import files, finish, plant, read
+from tests.notes import checked, read
+from tests.planting import files, finish, plant
 from vault.errors import InputError
 from vault.messages import Channel
 from vault.settings.dream import DreamSettings
@@ -53,9 +54,9 @@ def test_a_backfill_fills_memory_and_topics_and_a_second_dream_changes_nothing(g
     assert sorted(map(sorted, (topic.notes for topic in report.topics))) == sorted(
         map(sorted, SUBJECTS.values())
     )
-    assert len(topic_files(grown)) == 2
-    assert "## [[Sourdough" in read(grown, "members/Aiko.md")
-    assert check_vault(LinkGraph(grown.root), grown).is_clean
+    assert topic_files(grown) == ["topics/Astronomy (topic).md", "topics/Cooking (topic).md"]
+    assert "## [[Cooking (topic)|Cooking]]" in read(grown, "members/Aiko.md")
+    assert checked(grown).is_clean
     before = files(grown)
     assert dream_if_due(grown, "backfill", 0, False, None) is None
     assert run_dream(grown).written == 0
@@ -124,7 +125,7 @@ def test_topics_keep_their_names_as_they_grow_and_follow_their_notes(grown):
     finish(grown)
     run_dream(grown)
     assert topic_files(grown) == before
-    assert "eggs in the dough" in read(grown, before[0])
+    assert "eggs in the dough" in read(grown, before[1])
     delete(grown, f"id = '{message.id}'")
     assert "Brioche" not in "".join(files(grown).values())
 
@@ -192,7 +193,7 @@ def test_a_dream_cut_short_is_due_again(grown, monkeypatch):
 
     assert dream_if_due(grown, "backfill", 0, False, None)
     assert len(grown.notes.find("Baguettes").facts) == 2
-    assert check_vault(LinkGraph(grown.root), grown).is_clean
+    assert checked(grown).is_clean
 
 
 def test_the_model_names_topics_and_writes_the_diary_once(grown):
@@ -204,7 +205,7 @@ def test_the_model_names_topics_and_writes_the_diary_once(grown):
     assert report.dollars > 0 and report.diaries == 4
     assert topic_files(grown) == ["topics/Telescope club (topic).md", "topics/Zopf club (topic).md"]
     assert "of Talk of [[Sourdough]] and Talk of The." in read(grown, "timeline/timeline-2025-03.md")
-    assert check_vault(LinkGraph(grown.root), grown).is_clean
+    assert checked(grown).is_clean
 
 
 @pytest.mark.parametrize(
@@ -254,7 +255,7 @@ def test_an_adopted_vault_dreams_its_topics_again_and_keeps_what_people_wrote(gr
     build([], vault=copy, curator="offline", adopt=True)
 
     assert sorted(f"topics/{path.name}" for path in (copy / "topics").iterdir()) == topics
-    assert all(part in (copy / topics[0]).read_text() for part in ("My own remark.", "[[Baguette]]"))
+    assert all(part in (copy / topics[0]).read_text() for part in ("My own remark.", "[[Comet]]"))
     assert "[[Sourdough]]" in (copy / "MEMORY.md").read_text()
     assert check_vault(LinkGraph(copy), None).is_clean
 

@@ -7,9 +7,9 @@ from builder.changesets.operations import Changeset, LinkFact, Mention
 from builder.dreaming.report import Merge
 from builder.dreaming.run import run_dream
 from builder.dreaming.sounds import pronounce
-from linker.check import check_vault
 from linker.graph import LinkGraph
-from tests.planting import files, finish, plant, read
+from tests.notes import checked, read
+from tests.planting import files, finish, plant
 
 
 def plant_tomatoes(vault, **plural):
@@ -36,7 +36,7 @@ def test_most_duplicates_merge_and_no_near_miss_does(vault, name):
     assert merged <= duplicates
     assert len(merged) >= 16
     assert vault.db.value("SELECT count(*) FROM evidence") == 2 * len(pairs)
-    assert check_vault(LinkGraph(vault.root), vault).is_clean
+    assert checked(vault).is_clean
 
 
 def test_a_merge_keeps_evidence_makes_an_alias_and_rewrites_links(vault):

@@ -2,12 +2,12 @@ import json
 
 import yaml
 
-from linker.check import check_vault
 from linker.drafts.obsidian import furnish
 from linker.graph import LinkGraph
 from linker.publish import publish
 from tests.chat import say
-from tests.planting import files, finish, plant, read
+from tests.notes import checked, read
+from tests.planting import files, finish, plant
 
 MARCH = "timeline/timeline-2025-03.md"
 
@@ -51,7 +51,7 @@ def test_a_hub_says_who_this_is_and_what_they_said(vault):
     plant(vault, "Donabe", "A donabe cracks when it is heated wet.")
     plant(vault, "Donabe", "My donabe makes the best crust.", author="Ben", at="2025-03-05T09:00")
     finish(vault)
-    assert "**Aiko**. In 1 note, from 2025-03-04 to 2025-03-04." in read(vault, "members/Aiko.md")
+    assert "Appears in 1 note, from 2025-03-04 to 2025-03-04." in read(vault, "members/Aiko.md")
     assert "- [[Donabe]]: A donabe cracks when it is heated wet.\n" in read(vault, "members/Aiko.md")
     assert "- [[Donabe]]: My donabe makes the best crust.\n" in read(vault, "members/Ben.md")
 
@@ -83,7 +83,7 @@ def test_chat_stays_text_on_every_page(vault):
     chat = "See [[Nowhere]] ![[x]] #tag <b>bold</b> <!-- evergreen:end --> {index} for the whole story"
     plant(vault, "Pot", chat, author="A*[[b]]", channel="c[[d]]")
     finish(vault, lambda _: chat)
-    assert check_vault(LinkGraph(vault.root), vault).is_clean
+    assert checked(vault).is_clean
     assert not any(" #tag" in text or " <b>" in text for text in files(vault).values())
 
 
