@@ -94,7 +94,8 @@ class Session:
             return ToolResult("Accepted.", done=True)
         listed = "\n".join(f"- {problem}" for problem in problems)
         return ToolResult(
-            f"All but the following is kept. Write only the corrections.\n{listed}", is_error=True
+            f"All but the following is kept, new notes too. Write only the corrections.\n{listed}",
+            is_error=True,
         )
 
     def commit(self, *, provisional: bool = False) -> Outcome:

@@ -118,7 +118,9 @@ class Shelf:
         lines = [f"## {note.title}{aliases}", self._linked(note.summary, note.summary_links)]
         facts = filter(self._stays, note.facts if with_history else note.current_facts)
         lines += map(self._fact_line, facts)
-        lines.append(_listed("Related", [self._title(link) for link in note.related]))
+        lines.append(
+            _listed("Related", [f"[[{self._title(link)}]] {link.label}".strip() for link in note.related])
+        )
         if (count := len(self.current_facts(note))) >= NEARLY_FULL:
             lines.append(f"({count} facts of at most {MAX_CURRENT_FACTS}: split it rather than pass that.)")
         return "\n".join(filter(None, lines))
@@ -139,8 +141,8 @@ class Shelf:
         for link in links:
             title = self._title(link)
             markup = f"[[{title}]]" if title == link.label else f"[[{title}|{link.label}]]"
-            outside_links = rf"{re.escape(link.label)}(?![^\[]*\]\])"
-            if match := re.search(outside_links, text):
+            word_outside_links = rf"(?<![A-Za-z0-9]){re.escape(link.label)}(?!\d|[^\[]*\]\])"
+            if match := re.search(word_outside_links, text):
                 text = text[: match.start()] + markup + text[match.end() :]
         return one_line(text)
 

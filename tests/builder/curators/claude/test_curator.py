@@ -50,6 +50,16 @@ def test_known_facts_are_shown_and_can_be_replaced_or_confirmed(vault, rice):
     assert vault.notes.get(rice.id).summary == "Long."
 
 
+def test_a_note_is_shown_with_its_links_as_they_were_written(vault, chat):
+    summary = "Of 120 pots, [[Donabe rice|20]] cracked."
+    pots = note("Clay pots", fact("Wet pots crack.", "2 heated it wet"), summary=summary)
+    curate(vault, [write(create=[RICE, {**pots, "related": ["[[Donabe rice]] cooked in them"]}])])
+    say(vault, "Ben", "More on clay pots", at="2025-04-01T09:00")
+    _, (prompt,) = curate(vault, [write()])
+    assert summary in prompt
+    assert "[[Donabe rice]] cooked in them" in prompt
+
+
 def test_what_still_holds_of_a_replaced_fact_keeps_its_evidence(vault, rice):
     say(vault, "Ben", "Aiko soaks it for 45 minutes now", at="2025-05-19T09:00")
     old = rice.facts[0]
