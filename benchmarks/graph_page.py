@@ -11,32 +11,26 @@ import random
 import shutil
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import CDPSession, sync_playwright
 
 from builder.commands.graph import graph
 
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 MEMBERS, NOTES_PER_TOPIC = 85, 60
 
+ROUNDS = 20
+ACTIONS = {
+    "a frame at rest": "map.network.redraw()",
+    "a frame in motion": "map.network.renderer.dragging = true; map.network.redraw()",
+    "opening a note": "[reader, map].forEach((view) => view.show(map.nodes.at(-1 - round)))",
+    "a search": "search.input.value = `note ${round}`; search.update()",
+}
 # Reading a pixel back makes the browser paint what it was told to.
-TIMINGS = """() => {
-  const context = document.querySelector("canvas").getContext("2d");
-  const median = (work) => Array.from({ length: 15 }, (_, round) => {
-    const start = performance.now();
-    work(round);
-    context.getImageData(0, 0, 1, 1);
-    return performance.now() - start;
-  }).sort((a, b) => a - b)[7];
-  const timings = { "frame at rest": median(() => map.network.redraw()) };
-  map.network.renderer.dragging = true;
-  timings["frame while dragging"] = median(() => map.network.redraw());
-  map.network.renderer.dragging = false;
-  timings["opening a note"] = median((round) => [reader, map].forEach((view) => view.show(map.nodes.at(-1 - round))));
-  timings["a search"] = median((round) => { search.input.value = `note ${round}`; search.update(); });
-  return timings;
-}"""
+PAINT = "document.querySelectorAll('canvas').forEach((c) => c.getContext('2d').getImageData(0, 0, 1, 1))"
 
 
 def make_up_vault(root: Path, notes: int) -> None:
@@ -65,11 +59,28 @@ def measure(vault: Path, output: Path) -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
         page = browser.new_page(viewport={"width": 1400, "height": 860}, offline=True)
-        started = time.perf_counter()
-        page.goto(Path(report.path).as_uri(), timeout=120_000)
-        print(f"opening: {time.perf_counter() - started:.1f} s")
-        for name, milliseconds in page.evaluate(TIMINGS).items():
-            print(f"{name}: {milliseconds:.0f} ms")
+        devtools = page.context.new_cdp_session(page)
+        devtools.send("Performance.enable")
+        with timed("opening", devtools):
+            page.goto(Path(report.path).as_uri(), timeout=120_000)
+            page.evaluate("new Promise(requestAnimationFrame)")
+        for name, action in ACTIONS.items():
+            script = f"(round) => {{ {action}; {PAINT}; }}"
+            page.evaluate(script, ROUNDS)
+            with timed(name, devtools, ROUNDS):
+                page.evaluate(f"[...Array({ROUNDS}).keys()].forEach({script})")
+
+
+@contextmanager
+def timed(name: str, devtools: CDPSession, rounds: int = 1) -> Iterator[None]:
+    def clocks() -> tuple[float, float]:
+        metrics = devtools.send("Performance.getMetrics")["metrics"]
+        return time.perf_counter(), next(m["value"] for m in metrics if m["name"] == "ThreadTime")
+
+    before = clocks()
+    yield
+    wall, cpu = (1000 * (end - start) / rounds for start, end in zip(before, clocks(), strict=True))
+    print(f"{name}: {wall:.0f} ms ({cpu:.0f} ms of the page's thread)")
 
 
 def main() -> None:

@@ -1,6 +1,5 @@
 """Curating by an MCP client, through the tools and the prompt of the Claude curator."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from importlib.resources import files
@@ -8,7 +7,7 @@ from typing import Any
 
 from builder.asking.background import as_background
 from builder.asking.shapes import Arguments, make_tool
-from builder.backlog import is_done, mark_failed
+from builder.backlog import mark_failed
 from builder.claude import Tool, ToolResult
 from builder.conversations import Conversation
 from builder.curators.claude.packing import failed_before, pack
@@ -52,7 +51,6 @@ class Curation:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
         self._vault = desk.vault
-        self._batches: Iterator[list[Conversation]] = iter(())
         self._open: _Open | None = None
         self._skipped: set[int] = set()
 
@@ -73,14 +71,9 @@ class Curation:
         if self._open and asked.skip:
             mark_failed(self._vault, self._open.conversations, "the MCP client skipped it")
             self._skipped.update(conversation.id for conversation in self._open.conversations)
-            self._open = None
         elif self._open and self._open.session.is_worth_keeping:
             self._commit(self._open)
-        elif self._open and not self._is_stale(self._open):
-            self._open = self._opened(self._open.conversations)
-        else:
-            self._open = None
-        self._open = self._open or self._open_next()
+        self._open = self._open_oldest()
         if self._open is None:
             return self._finish()
         heading = (
@@ -88,26 +81,16 @@ class Curation:
         )
         return f"{heading}\n{as_background(self._open.session.start())}\nNow call `write`."
 
-    def _open_next(self) -> _Open | None:
-        while batch := next(self._batches, None) or self._look_again():
-            opened = self._opened(batch)
-            if opened.session.needs_reading:
-                return opened
-            opened.session.commit()
-        return None
-
-    def _look_again(self) -> list[Conversation] | None:
-        """Chat may have been imported since the last look."""
+    def _open_oldest(self) -> _Open | None:
+        """Read afresh each time: a client can pause for hours, while chat is imported or forgotten."""
         backlog = waiting_work(self._vault, UpdateOptions("claude"))
         waiting = (conversation for conversation in backlog if conversation.id not in self._skipped)
-        self._batches = pack(waiting, self._vault.settings.claude.batch_tokens, failed_before(self._vault))
-        return next(self._batches, None)
-
-    def _opened(self, batch: list[Conversation]) -> _Open:
-        return _Open(batch[0].id, batch, Session(self._desk, batch, CURATOR))
-
-    def _is_stale(self, opened: _Open) -> bool:
-        return any(is_done(self._vault, conversation.id) for conversation in opened.conversations)
+        for batch in pack(waiting, self._vault.settings.claude.batch_tokens, failed_before(self._vault)):
+            session = Session(self._desk, batch, CURATOR)
+            if session.needs_reading:
+                return _Open(batch[0].id, batch, session)
+            session.commit()
+        return None
 
     def _use(self, name: str, given: dict[str, Any]) -> ToolResult:
         opened, arguments = self._open, dict(given)
@@ -137,5 +120,5 @@ class Curation:
         skipped = f" Conversations skipped, which a later run tries again: {len(self._skipped)}."
         return (
             f"Nothing is waiting.{skipped if self._skipped else ''} "
-            "Tell the user that `evergreen dream` now finds the topics and fills MEMORY.md."
+            "Tell the user to run `evergreen build`, which embeds the chat, and then `evergreen dream`."
         )

@@ -11,12 +11,13 @@ def command(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: graph.html in the vault.")
     ] = None,
+    title: Annotated[str, typer.Option(help="Default: the community's name, else the folder's.")] = "",
     as_json: JsonOption = False,
 ) -> None:
     """Write the vault as one offline HTML page: its graph, search and notes."""
     from builder.commands.graph import graph
 
-    report = graph(vault=vault, output=output)
+    report = graph(vault=vault, output=output, title=title)
     if as_json:
         print_json(report)
     else:

@@ -22,7 +22,9 @@ class GraphReport:
     messages: int  # the cited ones, whose text is in the file
 
 
-def graph(*, vault: VaultPath = None, output: str | os.PathLike[str] | None = None) -> GraphReport:
+def graph(
+    *, vault: VaultPath = None, output: str | os.PathLike[str] | None = None, title: str = ""
+) -> GraphReport:
     """Writes `output`, by default graph.html in the vault. It replaces no file but an earlier graph."""
     library = drawing_library()
     with open_for_reading(vault) as opened:
@@ -30,7 +32,7 @@ def graph(*, vault: VaultPath = None, output: str | os.PathLike[str] | None = No
         if path.exists() and not is_graph_page(path):
             raise InputError(f"{path} exists and is not a graph page; name another file with --output")
         atlas = Atlas(opened)
-        write_atomically(path, html_document(atlas, _title(opened), opened.language, library))
+        write_atomically(path, html_document(atlas, title or _title(opened), opened.language, library))
     return GraphReport(str(path), len(atlas.drawn), len(atlas.edges), len(atlas.messages))
 
 

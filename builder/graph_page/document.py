@@ -15,7 +15,7 @@ from vault.text import Language, Phrase
 
 SIGNATURE = "<!doctype html>\n<!-- Written by `evergreen graph` -->\n"
 LIBRARY = "pyvis/lib/vis-9.1.2/vis-network.min.js"
-SCRIPTS = ("map.js", "reader.js", "search.js", "start.js")
+SCRIPTS = ("map.js", "overlay.js", "reader.js", "search.js", "start.js")
 
 WORDS = {
     "search": Phrase("Search notes and members", "ノートとメンバーを検索"),

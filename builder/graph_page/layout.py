@@ -30,10 +30,12 @@ def lay_out(groups: Sequence[int], edges: Sequence[Edge]) -> Floats:
     ends, weights = table[:, :2].astype(np.intp), table[:, 2]
     # A step of force over stiffness goes about as far as the node's springs let it, and so never overshoots.
     stiffness = 1 + np.bincount(ends.ravel(), np.repeat(weights, 2), count)[:, None]
+    # Nothing else keeps a node without links from the far rim, where it would shrink the whole picture.
+    gravity = np.where(stiffness > 1, GRAVITY, 1.5 * GRAVITY)
     velocity = np.zeros_like(points)
     rounds = int(np.clip(PAIRS_WEIGHED / count**2, FEWEST_ROUNDS, MOST_ROUNDS))
     for longest_step in np.geomspace(np.sqrt(count) / 4, 0.05, rounds):
-        force = _repulsion(points) + _attraction(points, ends, weights) - GRAVITY * points
+        force = _repulsion(points) + _attraction(points, ends, weights) - gravity * points
         velocity = (0.6 * velocity + 0.5 * force / stiffness).astype(np.float32)
         velocity /= np.maximum(np.linalg.norm(velocity, axis=1, keepdims=True) / longest_step, 1)
         points += velocity

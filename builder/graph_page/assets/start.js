@@ -1,13 +1,15 @@
-const LABEL_LENGTH = 28;
+const LABEL_LENGTH = 24;
+
+// A topic's file name ends in a word in brackets, which its ring makes needless. A list is cut between items.
+function labelOf({ kind, title }) {
+  const letters = [...(kind === "topic" ? title.replace(/\s*\([^()]*\)$/, "") : title)];
+  const start = letters.slice(0, LABEL_LENGTH).join("");
+  return letters.length > LABEL_LENGTH ? `${start.replace(/[,・][^,・]*$/, "").trim()}…` : start;
+}
 
 function loadAtlas() {
   const atlas = JSON.parse(document.getElementById("data").textContent);
-  atlas.pages.forEach((page, id) => {
-    // A topic's file name ends in a word in brackets, which its ring makes needless.
-    const letters = [...(page.kind === "topic" ? page.title.replace(/\s*\([^()]*\)$/, "") : page.title)];
-    const label = letters.slice(0, LABEL_LENGTH).join("") + (letters.length > LABEL_LENGTH ? "…" : "");
-    Object.assign(page, { id, label, neighbours: [] });
-  });
+  atlas.pages.forEach((page, id) => Object.assign(page, { id, label: labelOf(page), neighbours: [] }));
   for (const [one, other] of atlas.edges) {
     atlas.pages[one].neighbours.push(atlas.pages[other]);
     atlas.pages[other].neighbours.push(atlas.pages[one]);
@@ -32,7 +34,7 @@ const map = new GraphMap(document.getElementById("map"), atlas.pages, atlas.edge
   if (page) location.hash = encodeURIComponent(page.path);
   map.show(page);
 });
-const search = new Search(atlas, (found) => (found ? map.spotlight(found) : map.show(openPage())));
+const search = new Search(atlas, (found) => (found ? map.overlay.spotlight(found) : map.show(openPage())));
 
 addEventListener("hashchange", showOpenPage);
 addEventListener("keydown", (event) => {
@@ -41,7 +43,7 @@ addEventListener("keydown", (event) => {
   search.input.focus();
 });
 document.getElementById("fit").addEventListener("click", () => {
-  map.spotlight(null);
+  map.overlay.spotlight(null);
   map.fit(map.nodes, { animate: true });
 });
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => map.colour());

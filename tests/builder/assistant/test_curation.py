@@ -55,3 +55,10 @@ def test_a_skipped_batch_is_failed_and_not_offered_again(use, vault):
     use("next_conversation")
     assert "skipped, which a later run tries again: 4" in use("next_conversation", skip="cannot")
     assert states(vault) == {("failed", None)}
+
+
+def test_a_message_deleted_while_its_batch_is_open_is_not_shown_again(use, vault):
+    assert "blue door" in use("next_conversation")
+    with vault.writing(), vault.db.transaction():
+        vault.archive.delete_messages(["1005"])
+    assert "blue door" not in use("next_conversation")

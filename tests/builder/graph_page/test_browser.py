@@ -50,7 +50,7 @@ def visit(browser):
 
 
 def where(page, title):
-    return page.evaluate("title => map.onScreen(map.nodes.find(node => node.title === title))", title)
+    return page.evaluate("title => map.overlay.onScreen(map.nodes.find(node => node.title === title))", title)
 
 
 def test_clicking_through_the_graph_a_link_and_a_citation(visit, vault):

@@ -38,7 +38,8 @@ def test_a_copy_without_its_archive_is_drawn(vault, tmp_path):
     copy = shutil.copytree(
         furnish(vault).root, tmp_path / "copy", ignore=shutil.ignore_patterns(".evergreen")
     )
-    report = graph(vault=copy)
+    report = graph(vault=copy, title="R&D </title>")
+    assert "<title>R&amp;D &lt;/title&gt;</title>" in (copy / "graph.html").read_text()
     assert (report.nodes, report.messages) == (6, 4)
 
 
