@@ -98,9 +98,9 @@ class Shelf:
         )
 
     def _newest_titles(self) -> dict[str, str]:
-        sql = (
-            "SELECT id, title FROM notes WHERE curator NOT IN ('own', 'offline') ORDER BY rowid DESC LIMIT ?"
-        )
+        sql = """SELECT id, title FROM notes WHERE EXISTS
+            (SELECT 1 FROM facts WHERE note_id = notes.id AND curator != 'offline')
+            ORDER BY rowid DESC LIMIT ?"""
         return dict(self._vault.db.rows(sql, LISTED_TITLES))
 
     def _notes(self, note_ids: Iterable[str]) -> list[Note]:
