@@ -10,9 +10,10 @@ from builder.dreaming.traits import word_vectors
 from vault.folder import Vault
 from vault.text import Phrase
 
-NEIGHBOURS = 2
-MIN_CLOSENESS = 0.5
-MIN_SHARED_WORDS = 0.15  # cosine
+NEIGHBOURS = 4
+MIN_CLOSENESS = 0.4
+MIN_SHARED_WORDS = 0.12  # cosine
+MIN_PRODUCT = 0.08  # of the two: one of them must be well above its floor
 MAX_RELATED = 7
 
 # Not one of the offline curator's reasons, so that it leaves these links alone.
@@ -29,7 +30,12 @@ def unlinked_neighbours(space: Space) -> list[Pair]:
     )
     pairs = [pair for pair in mutual if _may_link(space.vault, *pair) and _may_link(space.vault, *pair[::-1])]
     words = word_vectors(space)
-    return [(a, b) for a, b in pairs if words[space.row[a]] @ words[space.row[b]] >= MIN_SHARED_WORDS]
+    related = []
+    for a, b in pairs:
+        shared = float(words[space.row[a]] @ words[space.row[b]])
+        if shared >= MIN_SHARED_WORDS and shared * space.closeness(a, b) >= MIN_PRODUCT:
+            related.append((a, b))
+    return related
 
 
 def relate(desk: Desk, pairs: Sequence[Pair]) -> None:

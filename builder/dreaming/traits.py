@@ -15,7 +15,7 @@ from builder.dreaming.space import Space
 from vault.embedding import Vectors
 from vault.search.terms import HIRAGANA, prose, term_of, words
 
-DIMENSIONS = 1024
+SMALL_VAULT = 1000  # notes
 CHANNEL_DIMENSIONS = 256
 TITLE_WEIGHT = 4
 CONTEXT_CHARACTERS = 300
@@ -35,7 +35,7 @@ def word_vectors(space: Space) -> Vectors:
         texts[note_id] += [
             *{term_of(word) for word in words(prose(text)) if not _GRAMMAR.search(word)}
         ] * weight
-    return _weighted(space, {note_id: Counter(terms) for note_id, terms in texts.items()}, DIMENSIONS)
+    return _weighted(space, {note_id: Counter(terms) for note_id, terms in texts.items()}, _dimensions(space))
 
 
 def channel_vectors(space: Space, mentions: Mentions) -> Vectors:
@@ -54,12 +54,17 @@ def occasion_vectors(space: Space, mentions: Mentions) -> Vectors:
         note_id: Counter(term_of(str(each.conversation_id)) for each in found if each.conversation_id)
         for note_id, found in mentions.items()
     }
-    return _weighted(space, occasions, DIMENSIONS)
+    return _weighted(space, occasions, _dimensions(space))
 
 
 def unit_rows(vectors: Vectors) -> Vectors:
     vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
     return vectors
+
+
+def _dimensions(space: Space) -> int:
+    """More mean fewer chance collisions, and dearer comparisons."""
+    return 8192 if len(space.ids) <= SMALL_VAULT else 1024
 
 
 def _weighted(

@@ -93,7 +93,7 @@ def _diary(spell: Speller, day: str, conversations: int, sayings: Sequence[Sayin
     ):
         sentences.append(REVISED(language, notes=listed(language, [*map(spell.link, revised)])))
     if best := most_telling(saying for saying in sayings if saying.note_id == subjects[0]):
-        text = excerpt(spell, best.text, DIARY_LENGTH)
+        text = excerpt(best.text, DIARY_LENGTH)
         sentences.append(QUOTED(language, member=spell.member(best.speaker_id), text=text))
     return SPACE(language).join(sentences)
 
@@ -110,7 +110,7 @@ def _conversation(
     channel = spell.channels.get(channel_id)
     speakers = list(dict.fromkeys(message.author_id for message in said))
     who = listed(language, [*map(spell.member, speakers[:NAMED])], len(speakers) - NAMED)
-    line = f"- {when} {excerpt(spell, channel.label, 60) if channel else '?'} · {who}"
+    line = f"- {when} {excerpt(channel.label, 60) if channel else '?'} · {who}"
     if what := spell.text(summary) or _opening(spell, said):
         line += f": {what}"
     return f"{line} → {COMMA(language).join(map(spell.link, _most_fed(sayings)))}" if sayings else line
@@ -121,7 +121,7 @@ def _opening(spell: Speller, said: Sequence[_Said]) -> str:
     # Only this day's: a later message could be deleted without this month being written again.
     texts = [one_line(_NOT_WORDS.sub(" ", message.text)) for message in said if message.day == said[0].day]
     text = next((text for text in texts if len(text.encode()) >= ENOUGH_SAID), max(texts, key=len))
-    return QUOTATION(spell.vault.language, text=excerpt(spell, text, LINE_LENGTH)) if text else ""
+    return QUOTATION(spell.vault.language, text=excerpt(text, LINE_LENGTH)) if text else ""
 
 
 def _most_fed(sayings: Sequence[Saying]) -> list[str]:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from linker.speller import Speller
 from vault.folder import Vault
+from vault.inert import escape
 from vault.text import one_line, shorten
 
 _ADDRESS = re.compile(r"https?://\S+")
@@ -51,12 +53,13 @@ def best_of_note(vault: Vault, note_id: str) -> Saying | None:
     return most_telling(map(Saying._make, rows))
 
 
-def excerpt(spell: Speller, text: str, limit: int) -> str:
+@lru_cache(maxsize=20_000)  # a hub is drafted whole whenever one of its notes changes
+def excerpt(text: str, limit: int) -> str:
     """Inert and short. An address that was cut would lead somewhere else, so long texts lose theirs."""
     if len(text) > limit:
         text = _ADDRESS.sub("🔗", text)
     short = shorten(text, limit)
-    return spell.text(_CUT_WORD.sub("…", short) if short != one_line(text) else short)
+    return escape(_CUT_WORD.sub("…", short) if short != one_line(text) else short)
 
 
 def note_line(spell: Speller, note_id: str, limit: int) -> str:
@@ -64,8 +67,8 @@ def note_line(spell: Speller, note_id: str, limit: int) -> str:
     db, link = spell.vault.db, spell.link(note_id)
     is_disowned = db.is_buried("block", f"{note_id}:summary:")
     if not is_disowned and (summary := db.value("SELECT summary FROM notes WHERE id = ?", note_id)):
-        return f"- {link}: {excerpt(spell, summary, limit)}"
+        return f"- {link}: {excerpt(summary, limit)}"
     if best := best_of_note(spell.vault, note_id):
         source = f"{spell.member(best.speaker_id)}, {spell.message(best.message_id, best.day)}"
-        return f"- {link}: {excerpt(spell, best.text, limit)} — {source}"
+        return f"- {link}: {excerpt(best.text, limit)} — {source}"
     return f"- {link}"

@@ -139,4 +139,4 @@ def _line(spell: Speller, member_id: str, entry: _Entry) -> str:
         return f"- {spell.link(entry.note_id)}"
     speaker = spell.members.get(best.speaker_id)
     credit = f" — {spell.text(speaker.name)}" if speaker and speaker.id != member_id else ""
-    return f"- {spell.link(entry.note_id)}: {excerpt(spell, best.text, LINE_LENGTH)}{credit}"
+    return f"- {spell.link(entry.note_id)}: {excerpt(best.text, LINE_LENGTH)}{credit}"

@@ -104,13 +104,11 @@ def _topics(spell: Speller) -> list[str]:
         JOIN pages ON pages.id = 'topic:' || topics.id AND NOT deleted
         GROUP BY topics.id ORDER BY count(*) DESC, name"""
     )
-    lines = _within(
-        TOPIC_BYTES,
-        (
-            f"- {topic_link(spell, topic_id)} ({counted(language, size, 'note')}{RISING(language) if is_rising else ''})"
-            for topic_id, size, is_rising in topics
-        ),
+    labels = (
+        (topic_link(spell, topic_id), counted(language, size, "note") + (RISING(language) if rising else ""))
+        for topic_id, size, rising in topics
     )
+    lines = _within(TOPIC_BYTES, (f"- {link} ({remark})" for link, remark in labels))
     left_out = len(topics) - len(lines)
     return [*lines, MORE_TOPICS(language, count=left_out)] if left_out else lines
 
