@@ -1,4 +1,7 @@
-"""Timing `search` on a generated community, warm and cold. `benchmarks.recall` runs it."""
+"""Timing `search`, warm and cold. `benchmarks.recall` does so on a generated community; for any vault:
+
+python -m benchmarks.search_speed VAULT
+"""
 
 import random
 import subprocess
@@ -52,11 +55,21 @@ def report_speed(work: Path, messages: int) -> None:
     if not exports.exists():
         write_community(exports, messages, 0)
     build([exports], vault=root, curator="offline")
+    time_vault(root)
+
+
+def time_vault(root: Path) -> None:
     with Vault.open(root) as vault:
         texts = {message.id: message.body for message in vault.archive.select("1")}
         queries, searcher, bm25 = sample_queries(list(texts.values())), Searcher(vault), PlainBM25(texts)
-        print(f"Search of {len(texts):,} generated messages and {len(vault.notes.ids()):,} notes")
+        print(f"Search of {len(texts):,} messages and {len(vault.notes.ids()):,} notes")
+        for warning in searcher.search(queries[0]).warnings:
+            print(f"  Warning: {warning}")
         print_times("warm, notes and logs", searcher.search, queries)
         print_times("warm, logs", lambda query: searcher.search(query, scope="logs"), queries)
         print_times("warm, BM25", lambda query: bm25.best(query, 10), queries)
     print(f"  {'cold':<22} median {median(cold_seconds(root, query) for query in queries[:COLD_RUNS]):.1f} s")
+
+
+if __name__ == "__main__":
+    time_vault(Path(sys.argv[1]))

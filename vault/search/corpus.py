@@ -72,7 +72,7 @@ class Corpus:
 
         `shares` is by distance: at 1, what a document lends to the next. A reply counts as the next, too.
         """
-        received, lenders = self.zeros(), np.flatnonzero(scores)
+        received, lenders = self.zeros(), np.flatnonzero(scores > 0)
         for distance, share in shares.items():
             if distance == 0 or self.in_sequence:
                 inside = lenders[(lenders + distance >= 0) & (lenders + distance < len(self))]

@@ -44,7 +44,7 @@ def find_periods(text: str, today: date, years: range) -> tuple[list[Period], st
     for phrase, period in _relative_periods(today).items():
         text, count = re.subn(phrase, " ", text)
         periods += [period] * bool(count)
-    return periods, text
+    return sorted(set(periods)), text
 
 
 def _written_periods(parts: dict[str, str | None], years: range) -> Iterator[Period]:

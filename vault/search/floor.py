@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vault.search.corpus import Corpus, Mask
+from vault.search.corpus import Corpus, Mask, Scores
 from vault.search.meaning import Meaning
 from vault.search.signals import Matches
 
@@ -22,6 +22,7 @@ _NAMES_A_MEMBER = 2.0
 
 # A model puts words that it does not know near any short text. At this many letters, closeness counts half.
 _DOUBTFUL_SUBSTANCE = 25
+_SHARE_TO_BE_RELATED = 0.7
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,27 +38,41 @@ class Evidence:
     @classmethod
     def of(cls, corpus: Corpus, words: Matches, meaning: Meaning, allowed: Mask) -> "Evidence":
         unembedded = allowed & (meaning.closeness == 0) & (corpus.vector_keys != 0)
-        trust = corpus.substance / (corpus.substance + _DOUBTFUL_SUBSTANCE)
         return cls(
             documents=int(np.count_nonzero(allowed)),
-            closeness=float((meaning.closeness * trust * allowed).max()),
+            closeness=float((_trusted_closeness(corpus, meaning) * allowed).max()),
             held=float((words.held * allowed).max()),
             held_without_vector=float((words.held * unembedded).max()),
             known=words.known,
         )
 
 
+def _trusted_closeness(corpus: Corpus, meaning: Meaning) -> Scores:
+    return meaning.closeness * corpus.substance / (corpus.substance + _DOUBTFUL_SUBSTANCE)
+
+
+def _chance(documents: int) -> float:
+    """The closest of n unrelated texts gets closer as the root of log n."""
+    return math.sqrt(math.log(documents + 2))
+
+
+def is_related(corpus: Corpus, words: Matches, fragments: Matches, meaning: Meaning) -> Mask:
+    """Whether each document has something to do with the query, so that one good hit brings no padding."""
+    enough_alone = -(_BASE + _CHANCE * _chance(len(corpus))) / _CLOSENESS
+    close = _trusted_closeness(corpus, meaning) >= max(enough_alone * _SHARE_TO_BE_RELATED, 0.1)
+    near_a_close_one = corpus.lent(close.astype(np.float32), {0: 1, 1: 1, -1: 1}) > 0
+    return near_a_close_one | (words.in_reach > 0) | (fragments.held > 0.5)
+
+
 def confidence(evidence: Sequence[Evidence], *, names_a_member: bool) -> float:
     """From 0 to 1."""
     held = max(e.held for e in evidence)
-    # The closest of n unrelated texts gets closer as the root of log n.
-    chance = math.sqrt(math.log(sum(e.documents for e in evidence) + 2))
     odds = (
         _BASE
         + _CLOSENESS * max(e.closeness for e in evidence)
         + _WORDS_HELD * held
         + _WORDS_KNOWN * max(e.known for e in evidence)
-        + _CHANCE * chance
+        + _CHANCE * _chance(sum(e.documents for e in evidence))
         + _NAMES_A_MEMBER * names_a_member
     )
     # Words alone suffice when one text has nearly all of them, or where there is nothing else to go by.

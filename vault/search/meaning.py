@@ -1,12 +1,13 @@
 """How close texts are to a query, on a scale that does not depend on the model."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
 from vault.embedding import Embedder, Vectors
-from vault.search.corpus import Scores
+from vault.search.corpus import Corpus, Scores
 
 # Sentences about nothing much. One model puts unrelated texts at a cosine of 0.1, and another at 0.75.
 _SMALL_TALK = (
@@ -33,6 +34,9 @@ class Meaning:
 
     closeness: Scores  # 0 for an unrelated text, and 1 for the query itself
     standing: Scores  # in standard deviations above the vault's other texts
+
+
+Meanings = Callable[[Corpus], Meaning]
 
 
 @dataclass(frozen=True, slots=True)

@@ -49,7 +49,7 @@ def is_fragment(text: str, size: int) -> bool:
     """Whether a message says nothing of its own, as "lol" or "ですね。". It is then only ever context."""
     if size > 30 or "://" in text:
         return False
-    return substance(_FILLER.sub(" ", normal(text))) < MIN_SUBSTANCE_OF_A_HIT
+    return substance(_FILLER.sub(" ", normal(prose(text)))) < MIN_SUBSTANCE_OF_A_HIT
 
 
 def text_to_embed(message: Message) -> str:

@@ -1,20 +1,36 @@
 """Which files count as notes, and their text."""
 
-from vault.files import walk
+import os
+from contextlib import suppress
+
+from vault.files import stamp
 from vault.folder import Vault
 from vault.note_text import NoteText, read_note
 
 GENERATED_KINDS = ("member", "log", "topic", "timeline", "index", "memory", "dreams", "guide")
 
+_LOGS = "logs/log-"
+
 
 def note_stamps(vault: Vault) -> dict[str, str]:
-    """By path, the stamp of each Markdown file that may be a note."""
-    return {path: stamp for path, stamp in walk(vault.root) if path.endswith(".md")}
+    """By path, the stamp of each file that may be a note. Every search asks, so the logs are not looked at."""
+    stamps, folders = {}, [""]
+    for folder in folders:
+        with suppress(FileNotFoundError), os.scandir(vault.root / folder) as entries:
+            for entry in entries:
+                path = folder + entry.name
+                if entry.name.startswith(".") or path.startswith(_LOGS) or entry.is_symlink():
+                    continue
+                if entry.is_dir():
+                    folders.append(f"{path}/")
+                elif path.endswith(".md") and entry.is_file() and (file_stamp := stamp(entry)):
+                    stamps[path] = file_stamp
+    return stamps
 
 
 def read_note_file(vault: Vault, path: str) -> NoteText | None:
     """None when the file is gone or unreadable, or is a page that only lists what the notes and logs hold."""
-    if path.startswith("logs/log-"):
+    if path.startswith(_LOGS):
         return None
     try:
         markdown = (vault.root / path).read_text(encoding="utf-8-sig", errors="replace")

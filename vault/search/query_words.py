@@ -18,7 +18,7 @@ _STOP_WORDS = """
     say says shall she should so some someone something such t than that the their them then there these
     they this those to too type types up us ve very was wasn we were what when where whether which while who
     whom whose why will with would you your
-    する ある いる なる できる いう 言う こと もの ため よう とき ない くる いく やる くれる 教える について 何
+    する ある いる なる できる いう 言う こと もの ため よう とき ない くる いく やる くれる 教える について 何 話 件
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 

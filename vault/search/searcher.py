@@ -117,11 +117,11 @@ class Searcher:
         meaning_in = self._semantics.compare(query.text_to_embed)
         candidates, evidence = [], []
         if notes and passages.any():
-            ranking = rank_passages(store, notes, logs, query, meaning_in(notes.corpus), passages)
+            ranking = rank_passages(store, notes, logs, query, meaning_in, passages)
             candidates += self._note_candidates(request, store, notes, ranking)
             evidence.append(ranking.evidence)
         if messages.any():
-            ranking = rank_messages(store, logs, query, meaning_in(logs.corpus), messages)
+            ranking = rank_messages(store, logs, query, meaning_in, messages)
             candidates += self._message_candidates(request, logs, ranking)
             evidence.append(ranking.evidence)
         sure = confidence(evidence, names_a_member=bool(query.names)) if query.words else 1
@@ -132,7 +132,7 @@ class Searcher:
         return f"no {request.searched}{' that pass the filters' * request.filters.narrows} are about this"
 
     def _message_candidates(self, request: _Request, logs: LogView, ranking: Ranking) -> list[_Candidate]:
-        scores = ranking.scores()
+        scores = ranking.scores(floor=request.min_score is None)
         return [
             _Candidate(scores[place], partial(message_hit, self.vault, logs, place))
             for place in best_places(scores, request.k).tolist()
@@ -141,7 +141,7 @@ class Searcher:
     def _note_candidates(
         self, request: _Request, store: Store, notes: NoteView, ranking: Ranking
     ) -> list[_Candidate]:
-        scores, groups = ranking.scores(), notes.corpus.groups
+        scores, groups = ranking.scores(floor=request.min_score is None), notes.corpus.groups
         scores += WEIGHTS["linked"] * self._linked_to_best(notes, scores)
         leading = np.flatnonzero(scores == notes.corpus.best_in_group(scores))
         leading = leading[np.unique(groups[leading], return_index=True)[1]]

@@ -1,7 +1,6 @@
 """What a long-lived searcher keeps of the vectors, brought up to date before each search."""
 
 import time
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -9,10 +8,10 @@ import numpy as np
 from vault.embedding import EmbeddingError, load_embedder
 from vault.errors import EvergreenError
 from vault.folder import Vault
-from vault.search.corpus import Corpus, Places
+from vault.search.corpus import Corpus, Places, Scores
 from vault.search.indexing import add_vectors
 from vault.search.lance import LANCE_ERRORS, LanceTable
-from vault.search.meaning import Meaning, QueryVector, meaning_of
+from vault.search.meaning import Meaning, Meanings, QueryVector, meaning_of
 from vault.search.store import Store, updating
 from vault.search.vector_reader import StoredVectors
 from vault.search.vector_state import FOLDER, VectorState
@@ -30,6 +29,7 @@ class Semantics:
         self._vectors = StoredVectors(VectorState(""))
         self._slots: dict[str, tuple[Corpus, StoredVectors, Places]] = {}
         self._failure, self._retry_at = "", 0.0
+        self._helper = ThreadPoolExecutor(1, "query")
 
     def catch_up(self, store: Store) -> None:
         """Embeds a short backlog, unless somebody else is doing so, and loads what is new."""
@@ -38,7 +38,7 @@ class Semantics:
             try:
                 self._embed_and_load(store)
             except EvergreenError as error:
-                self._fail(error)
+                self._fail(str(error))
 
     def warnings(self, store: Store, *, notes: bool, logs: bool) -> list[str]:
         if self._failure:
@@ -53,8 +53,8 @@ class Semantics:
             warnings.append("search.log_vectors is off, so messages were searched by keyword only")
         return warnings
 
-    def _fail(self, error: Exception) -> None:
-        self._failure, self._retry_at = str(error), time.monotonic() + SECONDS_BEFORE_RETRY
+    def _fail(self, cause: str) -> None:
+        self._failure, self._retry_at = cause, time.monotonic() + SECONDS_BEFORE_RETRY
 
     def _embed_and_load(self, store: Store) -> None:
         self._embed_backlog(store)
@@ -76,14 +76,13 @@ class Semantics:
 
     def _load(self, store: Store) -> bool:
         state = VectorState.read(self.vault, store)
-        with ThreadPoolExecutor(1) as helper:
-            if state.table_id and not self._vectors.parts:
-                # Loading the model takes about as long as importing LanceDB. A failure recurs in `compare`.
-                helper.submit(QueryVector.of, "", self._embedder)
-            try:
-                self._vectors = self._vectors.updated(self.vault.index_folder, state)
-            except LANCE_ERRORS:
-                return False
+        if state.table_id and not self._vectors.parts:
+            # Loading the model takes about as long as importing LanceDB. A failure recurs in `compare`.
+            self._helper.submit(QueryVector.of, "", self._embedder)
+        try:
+            self._vectors = self._vectors.updated(self.vault.index_folder, state)
+        except LANCE_ERRORS:
+            return False
         return True
 
     def _discard(self) -> bool:
@@ -92,28 +91,31 @@ class Semantics:
                 LanceTable(self.vault.index_folder / FOLDER, self._vectors.state.model).drop()
             return is_ours
 
-    def compare(self, text: str) -> Callable[[Corpus], Meaning]:
-        """Compares the text with every vector. The result tells how close any corpus's documents are."""
-        query = self._embed(text)
-        if query is None:
-            return lambda corpus: Meaning(corpus.zeros(), corpus.zeros())
-        cosines = self._vectors.cosines(query.vector)
-        return lambda corpus: meaning_of(query, cosines[self._slots_of(corpus)])
+    def compare(self, text: str) -> Meanings:
+        """Starts comparing the text with every vector. The result tells how close a corpus's documents are."""
+        comparison = self._helper.submit(self._compare, text)
 
-    def _embed(self, text: str) -> QueryVector | None:
+        def meaning_in(corpus: Corpus) -> Meaning:
+            if (compared := comparison.result()) is None:
+                return Meaning(corpus.zeros(), corpus.zeros())
+            query, cosines = compared
+            return meaning_of(query, cosines[self._slots_of(corpus)])
+
+        return meaning_in
+
+    def _compare(self, text: str) -> tuple[QueryVector, Scores] | None:
         if self._failure or not text or not self._vectors.parts:
             return None
         try:
             query = QueryVector.of(text, self._embedder)
-            if len(query.vector) != self._vectors.dimensions:
-                self._discard()
-                raise EmbeddingError(
-                    "the model behind this name has changed, and everything will be embedded again"
-                )
         except EmbeddingError as error:
-            self._fail(error)
+            self._fail(str(error))
             return None
-        return query
+        if len(query.vector) != self._vectors.dimensions:
+            self._discard()
+            self._fail("the model behind this name has changed, and everything will be embedded again")
+            return None
+        return query, self._vectors.cosines(query.vector)
 
     def _slots_of(self, corpus: Corpus) -> Places:
         known = self._slots.get(corpus.table)

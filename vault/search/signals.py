@@ -29,7 +29,7 @@ WEIGHTS = {
     "named": 1.0,
     "automatic": -1.5,
     "superseded": -3.0,
-    "note": 4.4,  # a passage was written to stand alone: a full message's substance, and 1.5 more
+    "note": 3.9,  # a passage was written to stand alone: a full message's substance, and 1 more
     "linked": 0.5,
 }
 
@@ -58,7 +58,7 @@ def match(corpus: Corpus, counts_by_word: Iterable[Scores], *, with_neighbours: 
     held, own, nearby, in_reach = (corpus.zeros() for _ in range(4))
     total = known = 0.0
     for counts in counts_by_word:
-        places = np.flatnonzero(counts)
+        places = np.flatnonzero(counts > 0)
         rarity = math.log(1 + (len(corpus) - len(places) + 0.5) / (len(places) + 0.5))
         total += rarity
         if not len(places):
