@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from builder.curators.offline.cues import Cues
 from builder.curators.offline.reading import DISCLOSED, RECOUNTED, SUBJECT, term_key
 from builder.curators.offline.statements import Statement, Subject
 from builder.curators.offline.store import Store, Usage
@@ -17,7 +18,7 @@ MIN_KEYNESS = 25  # times more frequent here than in ordinary text, for a plain 
 MIN_FIT = 0.5
 MIN_MERIT = 0.5
 # Added as the history grows long. Japanese leaves more unsaid, so fewer of its sentences stand alone.
-MERIT_RISE = {"en": 0.16, "ja": 0.17}
+MERIT_RISE = {"en": 0.18, "ja": 0.18}
 LONG_HISTORY = 15_000  # content words; chance repeats abound in one, and there is more to choose from
 
 SOCIAL_SHARE = 0.05  # of messages that tell of the speaker's own doings
@@ -84,13 +85,13 @@ class Concepts:
             if (concept := self.get(subject.key)) and (concept.recurs or self._is_about_self(subject))
         ]
         fit, concept, merit = max(fits, key=lambda fit: fit[0], default=(0, None, 0))
+        if not self.is_social and _is_status_report(statement):
+            merit *= 0.8
         return (concept, merit) if concept and fit >= MIN_FIT and merit >= self.min_merit else None
 
     def _weight(self, subject: Subject) -> float:
-        """Among friends "I rode my bike" is news of the bike; at work "I ran the model" is soon stale."""
-        if self.is_social:
-            return max(subject.role, 0.95) if subject.personal else subject.role
-        return subject.role * (0.75 if 0 < subject.personal < DISCLOSED else 1)
+        """Among friends, "I rode my bike" is news of the bike."""
+        return max(subject.role, 0.95) if self.is_social and subject.personal else subject.role
 
     def _is_about_self(self, subject: Subject) -> bool:
         if not self.is_social:
@@ -151,6 +152,12 @@ def _kind(usage: Usage, form: str) -> str:
 
 def _is_generic(word: str) -> bool:
     return singular(word.lower()) in listed("generic-en") or word in listed("generic-ja")
+
+
+def _is_status_report(statement: Statement) -> bool:
+    """In talk of work, a sentence about its speaker is mostly of the task in hand."""
+    discloses = any(subject.personal == DISCLOSED for subject in statement.subjects)
+    return not discloses and any(Cues(each).found("status", statement.text) for each in ("en", "ja"))
 
 
 def _is_distinctive(name: str) -> bool:

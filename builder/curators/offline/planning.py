@@ -145,6 +145,8 @@ class Planner:
         is_common = concept.kind == "word" and (frequency(concept.title) > 4e-6 or is_english(concept.title))
         if is_common:
             return len(picks) >= (3 if self.concepts.is_long and not concept.title.istitle() else 2)
+        if concept.title.isascii() and len(concept.title) < 3:  # two letters stand for many things
+            return len(picks) >= (3 if self.concepts.is_long else 2)
         return len(picks) >= 2 or picks[0].merit >= MIN_LONE_MERIT
 
     def _may_cite(self, message_id: str) -> bool:

@@ -16,7 +16,8 @@ def choose_title(forms: Sequence[str], counts: Mapping[str, int], language: Lang
     """The commonest of `forms`, which are in that order, but in full and in the singular if those are used."""
     latin = [form for form in forms if not JAPANESE.search(form)]
     choices = latin if language == "en" and latin else forms
-    title = next((form for form in choices if not (form.isupper() and " " in form)), choices[0])
+    choices = [form for form in choices if not (form.isupper() and " " in form)] or choices  # not SHOUTED
+    title = choices[0]
     if len(title) <= 3 and title in latin and not is_english(title):
         title = next((form for form in latin if len(form) > len(title) + 2), title)
     often = [form for form in choices if 4 * counts[form] >= counts[title]]
