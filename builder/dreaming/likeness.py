@@ -33,7 +33,7 @@ SHORTEST_TYPO = 7
 EVERYDAY_WORD = 1e-5
 KNOWN_WORD = 5e-7
 
-_DOER = re.compile(r"[eo]r(?=s?\b)")
+_DOER = re.compile(r"(?:[eo]r|ist)(?=s?\b)")
 _SUFFIX = re.compile(r"(?:ing|a?tion|ment|s)$")
 
 
@@ -65,9 +65,10 @@ def _judge_rewording(space: Space, a: Title, b: Title, contents: float, titles: 
     if not only_a:
         if a.orders.isdisjoint(b.orders):  # milk chocolate, chocolate milk
             return None
-        # One word and its derivative are often two things: segment, segmentation; review, reviewer.
-        is_derived = len(a.stems) == 1 or _DOER.findall(" ".join(a.words)) != _DOER.findall(" ".join(b.words))
-        return "same" if titles >= TITLES_IF_REWORDED and not is_derived else "doubt"
+        if _DOER.findall(" ".join(a.words)) != _DOER.findall(" ".join(b.words)):  # review, reviewer
+            return None
+        # One word and its derivative are often two things: a segment, and segmentation.
+        return "same" if titles >= TITLES_IF_REWORDED and len(a.stems) > 1 else "doubt"
     if any(_are_contrasted(word, other) for word in only_a for other in only_b):
         return None
     differing = space.text_closeness(_phrase(only_a), _phrase(only_b))
