@@ -65,10 +65,12 @@ def write_diaries(vault: Vault, claude: Claude, material: Material) -> Iterator[
 
 
 def _summaries(vault: Vault, day: str) -> list[str]:
-    """Of the day's longest conversations."""
+    """Of the day's longest conversations, in the order they began."""
     return vault.db.column(
-        """SELECT summary FROM conversations WHERE day = ? AND summary != ''
-        ORDER BY (SELECT count(*) FROM messages WHERE conversation_id = conversations.id) DESC, started_at LIMIT ?""",
+        """SELECT summary FROM (
+            SELECT id, summary, started_at FROM conversations WHERE day = ? AND summary != ''
+            ORDER BY (SELECT count(*) FROM messages WHERE conversation_id = conversations.id) DESC, id LIMIT ?
+        ) ORDER BY started_at, id""",
         *(day, SUMMARIES_SHOWN),
     )
 
