@@ -16,6 +16,7 @@ from builder.curators.offline.store import Store
 from builder.curators.offline.weaving import Weaver
 from builder.desk import Desk
 from vault.embedding import Vectors
+from vault.notes import MAX_CURRENT_FACTS
 
 # A commit rewrites and re-embeds the notes it touches, so a long history is cut into few batches.
 MIN_BATCH_MESSAGES = 80
@@ -115,7 +116,9 @@ def _gather_strays(desk: Desk, planner: Planner, changed: Iterable[Concept]) -> 
     shelf = planner.shelf
     for concept in changed:
         if not shelf.note_id(concept) and (strays := planner.strays(concept)):
-            name, opening = shelf.open(concept)
+            source = desk.vault.notes.get(strays[0].note_id)
+            is_split = source is not None and len(source.current_facts) >= MAX_CURRENT_FACTS
+            name, opening = shelf.open(concept, strays[0].note_id if is_split else None)
             operations += [*opening, *(MoveFact(fact.id, name) for fact in strays)]
             shown += [citation.message_id for fact in strays for citation in fact.citations]
     _commit(desk, operations, shown)

@@ -38,13 +38,13 @@ class Shelf:
             self.vault.db.is_buried("name", name_tombstone(name)) for name in names
         )
 
-    def open(self, concept: Concept) -> tuple[str, list[Operation]]:
+    def open(self, concept: Concept, split_from: str | None = None) -> tuple[str, list[Operation]]:
         """The name to file facts under, and the operations that must come first."""
         note = self.note(concept)
         free = [alias for alias in concept.aliases if not self.vault.notes.find_id(alias)]
         if note is None:
             title = self._beside_own(concept.title) if self.own_note_id(concept) else concept.title
-            return title, [CreateNote(title, aliases=free)]
+            return title, [CreateNote(title, aliases=free, split_from=split_from)]
         if note.curator != NAME or note.touched:
             return note.id, []
         return note.id, [AddAlias(note.id, alias) for alias in free]

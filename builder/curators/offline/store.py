@@ -61,8 +61,14 @@ class Usage:
 class Store:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        self.db = sqlite3.connect(folder / FILE_NAME, timeout=60, check_same_thread=False)
-        self.db.executescript(_SCHEMA)
+        try:
+            self.db = _connect(folder / FILE_NAME)
+        except sqlite3.OperationalError:  # locked or out of space, and not damaged
+            raise
+        except sqlite3.DatabaseError:
+            for damaged in folder.glob(f"{FILE_NAME}*"):
+                damaged.unlink()
+            self.db = _connect(folder / FILE_NAME)
         self.variants: dict[str, str] = dict(self.rows("SELECT key, main FROM variants"))
 
     def close(self) -> None:
@@ -194,6 +200,16 @@ class Store:
         with self.db:
             self.rows("UPDATE noted SET linked = 1 WHERE NOT linked")
             self.rows("DELETE FROM dirty")
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    db = sqlite3.connect(path, timeout=60)
+    try:
+        db.executescript(_SCHEMA)
+    except sqlite3.Error:
+        db.close()
+        raise
+    return db
 
 
 def _fields(record: Statement | Subject) -> list[object]:

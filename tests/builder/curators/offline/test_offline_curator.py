@@ -4,6 +4,7 @@ from datetime import date, timedelta
 import pytest
 
 from builder.curators.offline import OfflineCurator, curator
+from builder.curators.offline.store import FILE_NAME
 from builder.grouping import group_new_messages
 from builder.loop import curate_waiting
 from linker.publish import publish
@@ -181,10 +182,12 @@ def test_an_edited_message_is_read_again_and_nothing_is_cited_twice(vault):
     assert facts(vault) == {"Gas kiln": [edited, *KILN[1:]]}
 
 
-def test_a_lost_index_is_rebuilt_and_changes_nothing(vault):
+def test_a_lost_or_damaged_index_is_rebuilt_and_changes_nothing(vault):
     chat(vault, [*KILN, *CELADON, *FIRINGS])
     curate(vault)
     shutil.rmtree(vault.index_folder)
+    assert curate(vault).changed_notes == 0
+    (vault.index_folder / FILE_NAME).write_text("damaged " * 100)
     assert curate(vault).changed_notes == 0
 
 
