@@ -8,6 +8,8 @@ import re
 import time
 from tempfile import TemporaryDirectory
 
+import lancedb  # noqa: F401  (or whichever run comes first would pay for the import)
+
 from builder.curators.claude import ClaudeCurator
 from builder.grouping import group_new_messages
 from builder.loop import curate_waiting
