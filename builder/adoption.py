@@ -6,6 +6,7 @@ from builder.grouping import group_new_messages
 from builder.owners import assign_owners
 from linker.edits import take_in_edits
 from linker.edits.adoption import ADOPTED
+from vault.files import read_loosely
 from vault.folder import Vault, has_logs
 from vault.progress import remark
 from vault.restore import restore_messages
@@ -20,7 +21,7 @@ def adopt_vault(vault: Vault) -> None:
     """What the logs hold was imported before. It counts as curated, so that nothing is written twice."""
     remark(
         "Adopting a vault that has no archive. Its progress and tombstones are gone: what was forgotten can "
-        "return with old exports, and all text between markers is taken as generated."
+        "return with old exports, and lines that look generated are taken as generated."
     )
     restore_messages(vault)
     assign_owners(vault)
@@ -28,10 +29,10 @@ def adopt_vault(vault: Vault) -> None:
     with vault.writing(), vault.db.transaction():
         take_in_edits(vault)
         for log in vault.pages.of_kind("log"):
-            text = (vault.root / log.path).read_text(encoding="utf-8")
-            logged = set(re.findall(r"\^m([A-Za-z0-9-]+)\s*$", text, re.MULTILINE))
+            day, text = log.id.removeprefix("log:"), read_loosely(vault.root / log.path)
+            logged = set(re.findall(r"\^m([A-Za-z0-9-]+)[ \t]*$", text, re.MULTILINE))
             sql = "SELECT id, conversation_id FROM messages WHERE day = ? AND conversation_id IS NOT NULL"
-            rows = vault.db.rows(sql, log.id.removeprefix("log:"))
+            rows = vault.db.rows(sql, day)
             done = {
                 (ADOPTED, conversation_id) for message_id, conversation_id in rows if message_id in logged
             }

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from linker.drafts.kinds import DEFERRED, DRAFTERS, OVERVIEWS
@@ -75,6 +75,7 @@ def write_stale_pages(vault: Vault, *, mid_run: bool = False) -> Published:
         vault.db.mark_stale(OVERVIEWS)
         notes = sorted(page_id for page_id in stale if ":" not in page_id)
         _link_notes_to_hubs(vault, notes)
+        _avoid_taken_paths(vault)
         first, *rest = DRAFTERS
         for kind in (kind for kind in (first, "", *rest) if kind not in deferred):
             of_kind = sorted(page_id for page_id in _stale(vault) - waiting if _kind(page_id) == kind)
@@ -101,7 +102,17 @@ def _move_renamed_files(vault: Vault) -> list[str]:
             source.rename(target)
             vault.pages.update(page.id, moved_from=None)
             paths += [page.location, page.path]
-    return paths
+    # One file may have been waiting for another's name.
+    return paths + _move_renamed_files(vault) if paths else paths
+
+
+def _avoid_taken_paths(vault: Vault) -> None:
+    """The register knows only plain files, but CLAUDE.md, for one, is often a symbolic link."""
+    for page in vault.pages.select("stamp IS NULL"):
+        path = vault.root / page.path
+        if path.is_symlink() or path.is_dir():
+            with vault.db.transaction():
+                vault.pages.rename(page, f"{page.stem} 2")
 
 
 def _link_notes_to_hubs(vault: Vault, note_ids: list[str]) -> None:
@@ -149,6 +160,7 @@ def _stage(vault: Vault, writer: Writer, spell: Speller, page_id: str) -> bool:
 
 def _drafts(vault: Vault, spell: Speller, page_id: str) -> Iterator[tuple[str, Draft]]:
     if kind := _kind(page_id):
-        yield from DRAFTERS[kind](vault, spell, page_id.partition(":")[2].partition("/")[0])
+        for drafted_id, draft in DRAFTERS[kind](vault, spell, page_id.partition(":")[2].partition("/")[0]):
+            yield drafted_id, replace(draft, page_ids=spell.page_ids)
     elif (note := vault.notes.get(page_id)) and not note.is_own:
         yield page_id, draft_note(vault, spell, note)

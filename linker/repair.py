@@ -10,7 +10,7 @@ from linker.graph import LinkGraph, Unresolved
 from linker.near_names import nearest, only_match
 from linker.wikilinks import WikiLink, find_links
 from vault.errors import DamagedPage
-from vault.files import read_exactly, stamp, stem_of, write_atomically
+from vault.files import read_exactly, read_loosely, stamp, stem_of, write_atomically
 from vault.folder import Vault
 from vault.ledger import title_key
 from vault.note_text import WIKILINK
@@ -78,7 +78,7 @@ class Repairer:
         return repairs if is_written else []
 
     def _line_of(self, link: Unresolved) -> str:
-        text = (self.graph.root / link.source).read_text(encoding="utf-8", errors="replace")
+        text = read_loosely(self.graph.root / link.source)
         return next((line for line in text.split("\n") if link.link.target in line), "")
 
 

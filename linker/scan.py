@@ -11,7 +11,7 @@ from pathlib import Path
 from linker.resolver import heading_key
 from linker.wikilinks import WikiLink, links_in_body, links_in_properties
 from vault.files import write_atomically
-from vault.markdown.properties import as_list, read_leniently
+from vault.markdown.properties import as_list, first, read_leniently
 
 CACHE_FILE = "links/scans-1.json"
 
@@ -73,8 +73,8 @@ def _scan(path: Path, stamp: str) -> PageScan:
     links = (*links_in_properties(properties), *links_in_body(body))
     return PageScan(
         stamp=stamp,
-        id=next(iter(as_list(properties.get("id"))), ""),
-        kind=next(iter(as_list(properties.get("type"))), ""),
+        id=first(properties, "id") or "",
+        kind=first(properties, "type") or "",
         aliases=as_list(properties.get("aliases")),
         destinations=list(dict.fromkeys(link.destination for link in links)),
         anchors=[*map(heading_key, _HEADING.findall(body)), *map(str.lower, _BLOCK_ID.findall(body))],

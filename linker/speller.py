@@ -13,6 +13,7 @@ from vault.pages import Page
 from vault.text import name_key, one_line
 
 _UNFIT_IN_LINK = re.compile(r"[\[\]|<`$\\^*]|%%|==|::|(?<!\w)#")
+_UNFIT_IN_TARGET = re.compile(r"[\[\]|#^\\\x00-\x1f]|%%|<[%!]|^\s|\s$|\.md$")
 
 
 class Speller:
@@ -21,6 +22,7 @@ class Speller:
     def __init__(self, vault: Vault) -> None:
         self.vault = vault
         self.asked: set[str] = set()
+        self.page_ids: dict[str, str] = {}  # by the targets spelled so far
         self._targets: dict[str, str | None] = {}
 
     @cached_property
@@ -43,7 +45,8 @@ class Speller:
         """A wikilink, or plain text (`fallback`, else the label) where there is nothing to link to."""
         target = self.target(page_id)
         if target is None:
-            return escape_inline(one_line(fallback or label))
+            page = None if fallback or label else self.vault.pages.get(page_id)
+            return escape_inline(one_line(page.stem if page and not page.deleted else fallback or label))
         label = one_line(label) or target.rpartition("/")[2]
         shown = "" if label == target or _UNFIT_IN_LINK.search(label) else f"|{label}"
         return f"[[{target}{f'#{anchor}' if anchor else ''}{shown}]]"
@@ -79,7 +82,8 @@ class Speller:
     def _shortest(self, page: Page) -> str | None:
         is_unique = len(self.vault.pages.select("stem_key = ? AND NOT deleted", name_key(page.stem))) == 1
         target = page.stem if is_unique else page.path.removesuffix(".md")
-        return None if re.search(r"[\[\]|#^]|%%|<%", target) else target
+        self.page_ids[target] = page.id
+        return None if _UNFIT_IN_TARGET.search(target) else target
 
 
 def _free_spot(text: str, label: str, taken: Sequence[tuple[int, int]]) -> tuple[int, int] | None:

@@ -87,7 +87,7 @@ class Writer:
             is_note = page.kind == "note"
             document = Document(read_exactly(self.vault.root / page.path), is_note=is_note)
             written, _ = self.vault.pages.hashes(page.id)
-            if document.has_personal_writing(written):
+            if document.personal_writing(written):
                 disowned = {**_EMPTIED, "id": "", "type": ""} | (
                     {"name": ""} if page.kind == "member" else {}
                 )

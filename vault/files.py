@@ -16,6 +16,7 @@ PARTIAL_NAME = ".evergreen-partial"
 
 # What breaks a wikilink or a path, or could open code, HTML, maths or a template inside a link.
 _UNSAFE = re.compile(r'[\[\]|^:/\\<>"?*`$\ufffd\u200b\ufeff]|%%+|==+|\.{2,}')
+_UNLISTED = re.compile(r"^\.|[\ud800-\udfff]")  # hidden, or a name that is not UTF-8
 
 
 @lru_cache(maxsize=65536)
@@ -25,7 +26,9 @@ def safe_stem(name: str) -> str:
 
     stem = unicodedata.normalize("NFC", printable(name))
     stem = re.sub(r"(?<=\w)#(?!\w)", "♯", stem).replace("#", " ")
-    stem = one_line(_UNSAFE.sub(" ", stem)).encode()[:MAX_STEM_BYTES].decode(errors="ignore").strip(". ")
+    # In CLAUDE.md, a word that starts with @ would import the file of that name.
+    stem = re.sub(r"(?<!\S)@", "＠", one_line(_UNSAFE.sub(" ", stem)))
+    stem = stem.encode()[:MAX_STEM_BYTES].decode(errors="ignore").strip(". ")
     # Obsidian would take [[notes.md]] for the file notes.md, not notes.md.md.
     stem = re.sub(r"\.(?=md$)", " ", stem, flags=re.IGNORECASE)
     return str(sanitize_filename(stem, platform="universal"))
@@ -37,6 +40,16 @@ def read_exactly(path: Path) -> str:
         return path.read_bytes().decode()
     except UnicodeDecodeError as error:
         raise DamagedPage(f"not UTF-8 text (byte {error.start})") from error
+    except (FileNotFoundError, PermissionError) as error:
+        raise DamagedPage(f"it cannot be read ({error.strerror})") from error
+
+
+def read_loosely(path: Path) -> str:
+    """For reading only. A file that has just been moved, or that another program holds, says nothing."""
+    try:
+        return path.read_text(encoding="utf-8", errors="replace")
+    except (FileNotFoundError, PermissionError):
+        return ""
 
 
 def write_atomically(path: Path, text: str, unless: Callable[[], bool] = lambda: False) -> str | None:
@@ -70,7 +83,9 @@ def stamp(path: Path | os.DirEntry[str]) -> str | None:
 def walk(root: Path, prefix: str = "") -> Iterator[tuple[str, str]]:
     """(vault path, stamp) of each file that Obsidian would show. Symbolic links are not followed."""
     with os.scandir(root / prefix) as entries:
-        visible = sorted((entry for entry in entries if not entry.name.startswith(".")), key=lambda e: e.name)
+        visible = sorted(
+            (entry for entry in entries if not _UNLISTED.search(entry.name)), key=lambda e: e.name
+        )
     for entry in visible:
         if entry.is_dir(follow_symlinks=False):
             yield from walk(root, f"{prefix}{entry.name}/")

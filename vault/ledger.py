@@ -97,6 +97,14 @@ class Ledger:
         rows = [(note_id, block, link.target_id, link.label) for link in links]
         self.db.run_many("INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?)", rows)
 
+    def move_fact(self, fact: Fact, note_id: str) -> None:
+        self.db.run("UPDATE facts SET note_id = ? WHERE id = ?", note_id, fact.id)
+        self.db.run(
+            "UPDATE links SET note_id = ? WHERE note_id = ? AND block = ?", note_id, fact.note_id, fact.id
+        )
+        self.db.run("DELETE FROM links WHERE note_id = ?1 AND target_id = ?1", note_id)
+        self.mark_timeline_stale(fact)
+
     def remove_fact(self, fact: Fact) -> None:
         """What it superseded passes to its own successor, or is current again."""
         predecessors = self.db.column("SELECT note_id FROM facts WHERE superseded_by = ?", fact.id)

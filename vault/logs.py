@@ -8,15 +8,16 @@ from zoneinfo import ZoneInfo
 
 from vault.archive import Archive
 from vault.inert import escape, escape_inline, printable, unescape
+from vault.markdown.region import split_blocks
 from vault.messages import Channel, Kind, Member, Message
 from vault.text import digest, one_line
 
 _HEADING = re.compile(r"## (.*) <!-- (discord|csv|slack|assistant) ([\w-]*)/([\w-]*)/([\w-]+) -->\s*")
 _ENTRY = re.compile(
-    r"- (\d\d:\d\d) \*\*(.+?)\*\*(?: \((bot|notice)\))?(?: \[↩\]\(#\^m[\w-]+\))?:\s(.*) ?\^m([A-Za-z0-9-]+)\s*",
+    r"- ((?:[01]\d|2[0-3]):[0-5]\d) (?>\*\*(.+?)\*\*(?: \((bot|notice)\))?(?: \[↩\]\(#\^m[\w-]+\))?:\s)"
+    r"(.*) ?\^m([A-Za-z0-9-]+)\s*",
     re.DOTALL,
 )
-_BLOCK = re.compile(r"^\S.*(?:\n[ \t]+\S.*)*", re.MULTILINE)
 _KINDS: dict[str | None, Kind] = {None: "speech", "bot": "bot", "notice": "notice"}
 _BLANK = "\u200b"  # holds an empty line, which would end the item and part it from its block id
 
@@ -47,7 +48,7 @@ def log_text(
 def read_log(text: str, day: str, timezone: ZoneInfo) -> Iterator[tuple[Channel, Member, Message]]:
     """What a log keeps of its messages: times to the minute, and authors by name only."""
     channel = None
-    for position, block in enumerate(_BLOCK.findall(text.replace("\r\n", "\n"))):
+    for position, block in enumerate(split_blocks(text.replace("\r\n", "\n"))):
         if heading := _HEADING.fullmatch(block):
             label, source, guild_id, parent_id, channel_id = heading.groups()
             parent, _, name = unescape(label).partition(" › ") if parent_id else ("", "", unescape(label))
@@ -56,10 +57,15 @@ def read_log(text: str, day: str, timezone: ZoneInfo) -> Iterator[tuple[Channel,
             time, name, kind, body, message_id = entry.groups()
             author = Member(f"name-{digest(name)}", unescape(name), is_bot=kind == "bot")
             minute = datetime.fromisoformat(f"{day}T{time}").replace(tzinfo=timezone)
-            lines = ["" if line.strip() == _BLANK else line for line in body.rstrip().split("\n  ")]
             sent_at = int(minute.timestamp()) * 1000 + position
-            text = unescape("\n".join(lines))
-            yield channel, author, Message(message_id, channel.id, author.id, sent_at, text, _KINDS[kind])
+            said = _unindented(body)
+            yield channel, author, Message(message_id, channel.id, author.id, sent_at, said, _KINDS[kind])
+
+
+def is_as_logged(block: str) -> bool:
+    """False for a person's line, and for a message to which they have added markup."""
+    entry = _ENTRY.fullmatch(block.replace("\r\n", "\n"))
+    return entry is not None and _indented(_unindented(entry[4])) == entry[4].rstrip()
 
 
 def _heading(channel: Channel) -> str:
@@ -67,6 +73,10 @@ def _heading(channel: Channel) -> str:
         re.sub(r"[^\w-]|--", "", part or "") for part in (channel.guild_id, channel.parent_id, channel.id)
     )
     return f"## {escape_inline(one_line(channel.label))} <!-- {channel.source} {ids} -->"
+
+
+def _unindented(body: str) -> str:
+    return unescape("\n".join("" if line.strip() == _BLANK else line for line in body.rstrip().split("\n  ")))
 
 
 def _indented(body: str) -> str:

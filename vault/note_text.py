@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 from vault.inert import unescape
 from vault.markdown.draft import HEADINGS
-from vault.markdown.properties import as_list, read_leniently
+from vault.markdown.properties import as_list, first, read_leniently
 
 WIKILINK = re.compile(r"(?<!\\)\[\[([^\[\]\n]+)\]\]")
 
-_FACT = re.compile(r"\s*[-*+] (.*) \^(f[0-9a-f]{6})\s*")
-_CITED = re.compile(r"(.*) — (\[\[[^\]]*\]\]|(?:\\.|[^\[\]\\])*?), ((?:\[\[[^\]]*#\^m|\d{4}-\d\d-\d\d).*)")
+_FACT = re.compile(r"[\s>]*(?:[-*+]|\d+[.)]) (?:\[.\] )?(.*) \^(f[0-9a-f]{6})\s*")
+_CITED = re.compile(
+    r"(.*) — (\[\[[^\[\]]*\]\]|(?:\\.|[^\[\]\\]){0,400}?), ((?:\[\[[^\[\]]*#\^m|\d{4}-\d\d-\d\d).*)"
+)
 _MESSAGE_ID = re.compile(r"#\^m([A-Za-z0-9-]+)")
 
 
@@ -22,6 +24,7 @@ class FactText:
     message_ids: tuple[str, ...]
     superseded: bool
     markdown: str  # the statement with its links, without its citations
+    source: str  # the whole line
 
 
 @dataclass(frozen=True)
@@ -49,14 +52,14 @@ def read_note(markdown: str) -> NoteText:
         if line.startswith("## "):
             heading = line
         if fact := _FACT.fullmatch(line):
-            facts.append(_read_fact(fact[2], fact[1], heading in HEADINGS["superseded"]))
+            facts.append(_read_fact(fact, heading in HEADINGS["superseded"]))
         elif not heading and not prose and not line.startswith("#") and (line or not lead):
             lead += [line] if line else []
         elif not _is_structure(line, heading) and (lead or prose or line):
             prose.append(line)
     return NoteText(
-        id=next(iter(as_list(properties.get("id"))), None),
-        kind=next(iter(as_list(properties.get("type"))), None),
+        id=first(properties, "id"),
+        kind=first(properties, "type"),
         aliases=tuple(as_list(properties.get("aliases"))),
         summary=plain("\n".join(lead)),
         facts=tuple(facts),
@@ -69,8 +72,9 @@ def _is_structure(line: str, heading: str) -> bool:
     return is_our_heading or (heading in HEADINGS["related"] and line.startswith("- [["))
 
 
-def _read_fact(fact_id: str, line: str, superseded: bool) -> FactText:
+def _read_fact(match: re.Match[str], superseded: bool) -> FactText:
+    line, fact_id = match.groups()
     cited = _CITED.fullmatch(line)
     statement, speaker = (cited[1], cited[2]) if cited else (line, "")
     message_ids = tuple(_MESSAGE_ID.findall(cited[3] if cited else line))
-    return FactText(fact_id, plain(statement), plain(speaker), message_ids, superseded, statement)
+    return FactText(fact_id, plain(statement), plain(speaker), message_ids, superseded, statement, match[0])

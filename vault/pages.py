@@ -8,7 +8,7 @@ from typing import Any
 
 from vault.database import Database
 from vault.files import safe_stem, stem_of
-from vault.text import name_key
+from vault.text import digest, name_key
 
 Hashes = dict[str, str]
 
@@ -40,6 +40,10 @@ class Page:
         return self.moved_from or self.path
 
 
+def _name_as_target(path: str) -> str:
+    return f"name:{digest(name_key(stem_of(path)), length=16)}"
+
+
 class Pages:
     def __init__(self, db: Database) -> None:
         self.db = db
@@ -54,6 +58,10 @@ class Pages:
 
     def of_kind(self, kind: str) -> list[Page]:
         return self.select("kind = ? AND NOT deleted ORDER BY id", kind)
+
+    def namesakes(self, path: str) -> list[Page]:
+        """The pages with this file name, whatever its case or folder."""
+        return self.select("stem_key = ?", name_key(stem_of(path)))
 
     def free_path(self, folder: str, name: str, page_id: str) -> str:
         """A path whose file name no other page has, whatever its case or folder."""
@@ -93,10 +101,18 @@ class Pages:
     def drop(self, page_id: str) -> None:
         self.db.run("DELETE FROM pages WHERE id = ?", page_id)
         self.record_links(page_id, ())
+        self.record_personal_links(page_id, ())
 
     def record_links(self, page_id: str, target_ids: Iterable[str]) -> None:
         self.db.run("DELETE FROM page_links WHERE source_id = ?", page_id)
         self.db.run_many("INSERT INTO page_links VALUES (?, ?)", [(page_id, target) for target in target_ids])
+
+    def record_personal_links(self, page_id: str, targets: Iterable[str]) -> None:
+        """By file name, as a person spelled them: unlike generated links, these cannot follow a rename."""
+        self.record_links(f"person:{page_id}", set(map(_name_as_target, targets)))
+
+    def is_linked_by_person(self, path: str) -> bool:
+        return bool(self.db.value("SELECT 1 FROM page_links WHERE target_id = ?", _name_as_target(path)))
 
     def hashes(self, page_id: str) -> tuple[Hashes, Hashes | None]:
         """The hashes of the blocks last written, and of those in a write that was begun but not confirmed."""

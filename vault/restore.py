@@ -2,16 +2,17 @@
 
 import tempfile
 import weakref
+from datetime import date
 from pathlib import Path
 from shutil import rmtree
 
 from vault.archive import RESTORED
 from vault.database import Database
 from vault.errors import InputError
-from vault.files import walk
+from vault.files import read_loosely, walk
 from vault.folder import Vault, VaultPath, find_root, has_archive
 from vault.logs import read_log
-from vault.markdown.properties import read_leniently
+from vault.markdown.properties import first, read_leniently
 from vault.messages import Member, Message
 from vault.settings import load_settings
 
@@ -42,13 +43,15 @@ def open_for_reading(given: VaultPath) -> Vault:
 
 def restore_messages(vault: Vault) -> None:
     """Adds the messages in the logs that the archive lacks. Hubs tell which account a name belongs to."""
-    logs, accounts = {}, {}
+    logs: dict[str, str] = {}
+    accounts = {}
     for path, _ in walk(vault.root):
         if path.endswith(".md"):
-            properties, _ = read_leniently((vault.root / path).read_text(encoding="utf-8", errors="replace"))
-            kind, _, key = str(properties.get("id")).partition(":")
-            if kind == "log":
-                logs[key] = path
+            properties, _ = read_leniently(read_loosely(vault.root / path))
+            kind, _, key = (first(properties, "id") or "").partition(":")
+            if kind == "log" and _is_day(key):
+                # Of a log and a copy of it, the one with the shorter name is the log.
+                logs[key] = min(path, logs.get(key, path), key=len)
             elif kind == "member" and "name" in properties:
                 accounts[str(properties["name"])] = key
     accounts |= {member.name: member.id for member in vault.archive.members().values()}
@@ -58,8 +61,15 @@ def restore_messages(vault: Vault) -> None:
                 _restore_day(vault, day, path, accounts)
 
 
+def _is_day(text: str) -> bool:
+    try:
+        return date.fromisoformat(text).isoformat() == text
+    except ValueError:
+        return False
+
+
 def _restore_day(vault: Vault, day: str, path: str, accounts: dict[str, str]) -> None:
-    text = (vault.root / path).read_text(encoding="utf-8", errors="replace")
+    text = read_loosely(vault.root / path)
     channels, members, messages = set(), set(), []
     for channel, author, m in read_log(text, day, vault.archive.timezone):
         author_id = accounts.get(author.name, author.id)

@@ -5,7 +5,7 @@ from itertools import count
 
 from builder.changesets import operations as op
 from builder.changesets.workbench import Refused, Workbench, checked_text
-from linker.edits.notes import wording_key
+from linker.edits.notes import placement, wording_key
 from vault.notes import Fact, Note
 from vault.text import digest, name_key
 
@@ -51,15 +51,13 @@ def link_fact(bench: Workbench, link: op.LinkFact) -> None:
 
 
 def move_fact(bench: Workbench, move: op.MoveFact) -> None:
-    move_to_note(bench, bench.writable_fact(move.fact), bench.writable_note(move.to).id)
+    fact = bench.writable_fact(move.fact)
+    bench.check_untouched(bench.note(fact.note_id), placement(fact.id), f"the place of fact {fact.id}")
+    move_to_note(bench, fact, bench.writable_note(move.to).id)
 
 
 def move_to_note(bench: Workbench, fact: Fact, note_id: str) -> None:
-    db = bench.vault.db
-    db.run("UPDATE facts SET note_id = ? WHERE id = ?", note_id, fact.id)
-    db.run("UPDATE links SET note_id = ? WHERE note_id = ? AND block = ?", note_id, fact.note_id, fact.id)
-    db.run("DELETE FROM links WHERE note_id = ?1 AND target_id = ?1", note_id)
-    bench.vault.notes.mark_timeline_stale(fact)
+    bench.vault.notes.move_fact(fact, note_id)
     bench.changed |= {fact.note_id, note_id}
 
 

@@ -48,8 +48,7 @@ def create_note(bench: Workbench, create: op.CreateNote) -> None:
 
 def rename_note(bench: Workbench, rename: op.RenameNote) -> None:
     note = bench.writable_note(rename.note)
-    if note.touched:
-        raise Refused(f'a person has worked on "{note.title}", so it keeps its name; add an alias instead')
+    _check_free_to_go(bench, note, "keeps its name; add an alias instead")
     title = _free_name(bench, rename.title, note)
     stem = bench.vault.notes.retitle(note.id, _file_name(bench, title))
     for name in (stem, title):
@@ -66,8 +65,7 @@ def merge_notes(bench: Workbench, merge: op.MergeNotes) -> None:
     note, into = bench.writable_note(merge.note), bench.writable_note(merge.into)
     if note.id == into.id:
         raise Refused(f'"{merge.note}" and "{merge.into}" are already one note')
-    if note.touched:
-        raise Refused(f'a person has worked on "{note.title}", so it cannot be merged away')
+    _check_free_to_go(bench, note, "cannot be merged away")
     if _first_ancestor(bench, note) == _first_ancestor(bench, into):
         raise Refused(f'"{note.title}" and "{into.title}" are parts of a split, which never merge again')
     db = bench.vault.db
@@ -120,6 +118,13 @@ def rewrite_summary(bench: Workbench, rewrite: op.RewriteSummary) -> None:
     bench.link_later(note.id, "summary", rewrite.mentions)
     bench.worded.append((note.id, "summary"))
     bench.changed.add(note.id)
+
+
+def _check_free_to_go(bench: Workbench, note: Note, consequence: str) -> None:
+    if note.touched:
+        raise Refused(f'a person has worked on "{note.title}", so it {consequence}')
+    if bench.vault.pages.is_linked_by_person(note.path):
+        raise Refused(f'a person has linked to "{note.title}", so it {consequence}')
 
 
 def _free_name(bench: Workbench, name: str, wanted_for: Note | None) -> str:

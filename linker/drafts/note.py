@@ -18,7 +18,9 @@ def draft_note(vault: Vault, spell: Speller, note: Note) -> NoteDraft:
     blocks += [Block("facts", f.id, _fact_line(vault, spell, f)) for f in generated if not f.superseded_by]
     blocks += [Block("superseded", f.id, _fact_line(vault, spell, f)) for f in generated if f.superseded_by]
     for related in note.related:
-        if spell.target(related.target_id):
+        # A merge can hand this note a link that a person had removed from it.
+        is_removed = vault.db.is_buried("block", f"{note.id}:related:{related.target_id}")
+        if not is_removed and spell.target(related.target_id):
             reason = f": {spell.text(related.label)}" if related.label else ""
             blocks.append(Block("related", related.target_id, f"- {spell.link(related.target_id)}{reason}"))
     return NoteDraft(_properties(spell, note), blocks, vault.language)

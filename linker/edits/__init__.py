@@ -2,17 +2,24 @@
 
 import json
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
-from linker.edits.new_files import register_new_file, register_own_names
-from linker.edits.notes import note_was_deleted, note_was_edited, note_was_moved
+from linker.edits.facts import follow_facts
+from linker.edits.new_files import read_own_note, record_personal_links, register_new_file
+from linker.edits.notes import note_was_deleted, note_was_edited, notes_were_moved
 from linker.edits.survey import Sighting, survey
 from vault.errors import DamagedPage
 from vault.files import read_exactly, stem_of
 from vault.folder import Vault
 from vault.markdown.document import Document
+from vault.note_text import NoteText, read_note
 from vault.pages import NOTE_KINDS, Page
+
+_LINK_TARGET = re.compile(r"(?<=\[\[)(?:[^\[\]|#]*/)?([^\[\]|#/]+)(?=[\]|#])")
+
+AsBefore = Callable[[str], list[str]]
 
 
 @dataclass
@@ -26,20 +33,12 @@ def take_in_edits(vault: Vault) -> Edits:
     found = survey(vault)
     edits = Edits()
     moves = [seen for seen in found.changed if seen.path not in (seen.page.location, seen.page.path)]
-    as_before = _link_reverter({stem_of(seen.path): seen.page.stem for seen in moves})
     with vault.db.transaction():
         for page in found.missing:
             _take_in_deletion(vault, page)
-            edits.paths.append(page.location)
-        for seen in moves:
-            _take_in_move(vault, seen)
-            edits.paths.append(seen.page.location)
-        for seen in found.changed:
-            try:
-                _take_in_content(vault, seen, as_before)
-                edits.paths.append(seen.path)
-            except DamagedPage as error:
-                edits.damaged[seen.path] = str(error)
+        _take_in_moves(vault, moves)
+        edits.paths += [page.location for page in (*found.missing, *(seen.page for seen in moves))]
+        _take_in_contents(vault, found.changed, _link_reverter(moves), edits)
         finishers = [register_new_file(vault, path, stamp) for path, stamp in found.new.items()]
         for finish in filter(None, finishers):
             finish()
@@ -58,35 +57,70 @@ def _take_in_deletion(vault: Vault, page: Page) -> None:
         vault.pages.update(page.id, deleted=True, moved_from=None)
 
 
-def _take_in_move(vault: Vault, seen: Sighting) -> None:
-    vault.pages.update(seen.page.id, path=seen.path, moved_from=None)
-    vault.pages.mark_linkers_stale(seen.page.id)
-    if seen.page.kind in NOTE_KINDS:
-        note_was_moved(vault, seen.page, seen.path)
+def _take_in_moves(vault: Vault, moves: Sequence[Sighting]) -> None:
+    for seen in moves:
+        vault.pages.update(seen.page.id, path=seen.path, moved_from=None)
+        vault.pages.mark_linkers_stale(seen.page.id)
+        for namesake in vault.pages.namesakes(seen.path):
+            vault.pages.mark_linkers_stale(namesake.id)
+    by_person = [seen for seen in moves if _as_stored(seen.path) != _as_stored(seen.page.location)]
+    notes_were_moved(vault, [(seen.page.id, seen.path) for seen in by_person if seen.page.kind in NOTE_KINDS])
 
 
-def _take_in_content(vault: Vault, seen: Sighting, as_before: Callable[[str], str]) -> None:
-    page = seen.page
-    if page.deleted:
-        vault.pages.update(page.id, deleted=False)
-        vault.pages.mark_linkers_stale(page.id)
-    if seen.path == page.path and page.moved_from:
-        vault.pages.update(page.id, moved_from=None)
-    if page.kind == "own":
-        register_own_names(vault, page.id, seen.path)
-    else:
-        text = read_exactly(vault.root / seen.path)
-        document = Document(text, is_note=page.kind == "note")
-        written = document.reconcile(*vault.pages.hashes(page.id), as_before)
-        if page.kind == "note":
-            written = note_was_edited(vault, page.id, text, document, written)
-        vault.pages.update(page.id, written=json.dumps(written), staged=None)
-    vault.pages.update(page.id, stamp=seen.stamp)
+def _as_stored(path: str) -> tuple[str, str]:
+    """Unasked, Windows and macOS put `notes/x` into an existing `Notes/`, and some disks decompose names."""
+    folder, _, name = unicodedata.normalize("NFC", path).rpartition("/")
+    return folder.casefold(), name
 
 
-def _link_reverter(old_names: dict[str, str]) -> Callable[[str], str]:
+def _take_in_contents(vault: Vault, changed: Sequence[Sighting], as_before: AsBefore, edits: Edits) -> None:
+    notes: dict[str, NoteText] = {}
+    for seen in changed:
+        page = seen.page
+        _take_in_presence(vault, seen)
+        try:
+            if page.kind == "own":
+                read_own_note(vault, page.id, seen.path)
+            elif note := _take_in_text(vault, page, read_exactly(vault.root / seen.path), as_before):
+                notes[page.id] = note
+        except DamagedPage as error:
+            edits.damaged[seen.path] = str(error)
+        else:
+            vault.pages.update(page.id, stamp=seen.stamp)
+            edits.paths.append(seen.path)
+    follow_facts(vault, notes)
+
+
+def _take_in_presence(vault: Vault, seen: Sighting) -> None:
+    """The file is back from the bin, or has arrived where a rename was taking it."""
+    if seen.page.deleted:
+        vault.pages.update(seen.page.id, deleted=False)
+        vault.pages.mark_linkers_stale(seen.page.id)
+    if seen.path == seen.page.path and seen.page.moved_from:
+        vault.pages.update(seen.page.id, moved_from=None)
+
+
+def _take_in_text(vault: Vault, page: Page, text: str, as_before: AsBefore) -> NoteText | None:
+    """Returns a note that a person has worked on, with only those facts whose lines are not the program's."""
+    document = Document(text, is_note=page.kind == "note")
+    written = document.reconcile(*vault.pages.hashes(page.id), as_before)
+    now = read_note(text) if page.kind == "note" else None
+    if now:
+        written = note_was_edited(vault, page.id, now, document, written)
+    vault.pages.update(page.id, written=json.dumps(written), staged=None)
+    record_personal_links(vault, page.id, document.personal_writing(written))
+    if now is None or not vault.db.value("SELECT touched FROM notes WHERE id = ?", page.id):
+        return None
+    ours = {key.partition(":")[2] for key in written}
+    return replace(now, facts=tuple(fact for fact in now.facts if fact.id not in ours))
+
+
+def _link_reverter(moves: Sequence[Sighting]) -> AsBefore:
     """Obsidian rewrites the links to a renamed file. That alone does not make a block a person's."""
-    if not old_names:
-        return lambda block: block
-    target = re.compile(r"(?<=\[\[)(?:[^\[\]|#]*/)?([^\[\]|#/]+)(?=[\]|#])")
-    return lambda block: target.sub(lambda match: old_names.get(match[1], match[0]), block)
+    short = {stem_of(seen.path): stem_of(seen.page.location) for seen in moves}
+    full = {stem_of(seen.path): seen.page.location.removesuffix(".md") for seen in moves}
+
+    def reverted(block: str, old_targets: dict[str, str]) -> str:
+        return _LINK_TARGET.sub(lambda match: old_targets.get(match[1], match[0]), block)
+
+    return lambda block: [reverted(block, short), reverted(block, full)] if moves else []

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from vault.files import stamp, walk
+from vault.files import read_loosely, stamp, walk
 from vault.folder import Vault
-from vault.markdown.properties import read_leniently
+from vault.markdown.properties import first, read_leniently
 from vault.pages import Page
 
 
@@ -63,5 +63,5 @@ def _is_behind_link(vault: Vault, path: str) -> bool:
 
 
 def _claimed_id(vault: Vault, path: str) -> str:
-    properties, _ = read_leniently((vault.root / path).read_text(encoding="utf-8", errors="replace"))
-    return str(properties.get("id", ""))
+    properties, _ = read_leniently(read_loosely(vault.root / path))
+    return first(properties, "id") or ""

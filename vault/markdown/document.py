@@ -3,7 +3,7 @@
 The rule throughout: a block whose recorded hash is no longer in the file is the person's.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from vault.errors import DamagedPage
 from vault.markdown import properties
@@ -46,35 +46,41 @@ class Document:
         yield from (f"{name}: {item}" for name, item in properties.items(self.properties))
         yield from (block for block in self.body.blocks() if block.strip())
 
-    def reconcile(self, written: Hashes, staged: Hashes | None, as_before: Callable[[str], str]) -> Hashes:
+    def reconcile(
+        self, written: Hashes, staged: Hashes | None, as_before: Callable[[str], Iterable[str]]
+    ) -> Hashes:
         """The hashes that hold now, after an interrupted write or Obsidian's rewriting of links.
 
-        `as_before` spells a block's links as they were before the renames just noticed.
+        `as_before` gives the ways a block's links may have been spelled before the renames just noticed.
         """
-        present = {fingerprint(as_before(block)): fingerprint(block) for block in self.blocks()}
-        present |= {block_hash: block_hash for block_hash in present.values()}
-        if staged is not None:
-            landed = {key: value for key, value in staged.items() if value in present}
+        present = {
+            fingerprint(old): fingerprint(block) for block in self.blocks() for old in as_before(block)
+        }
+        present |= {block_hash: block_hash for block_hash in map(fingerprint, self.blocks())}
+        fresh = set((staged or {}).values()) - set(written.values())
+        if staged is not None and (not fresh or fresh & present.keys()):  # the write may have landed
+            left_over = present.keys() - staged.values()
             written = {
-                key: value for key, value in written.items() if value in present or key in staged
-            } | landed
+                key: value if value in present else written[key]
+                for key, value in staged.items()
+                if value in present or key in written
+            } | {
+                key: value
+                for key, value in written.items()
+                if value in left_over and staged.get(key) not in present
+            }
         return {key: present.get(value, value) for key, value in written.items()}
 
     def missing(self, written: Hashes) -> list[str]:
         present = set(map(fingerprint, self.blocks()))
         return [key for key, block_hash in written.items() if block_hash not in present]
 
-    def has_personal_writing(self, written: Hashes) -> bool:
+    def personal_writing(self, written: Hashes) -> str:
+        """All that the program did not write; empty if there is none."""
         ours = set(written.values())
-        if (
-            isinstance(self.body, Region)
-            and (self.body.before + self.body.after).split() != EMPTY_REGION.split()
-        ):
-            return True
-        has_comment = any("#" in line.rpartition('"')[2] for line in self.parts.header.split("\n"))
-        return has_comment or any(
-            fingerprint(block) not in ours and block.strip() not in _HEADING_LINES for block in self.blocks()
-        )
+        comments = [line for line in self.parts.header.split("\n") if "#" in line.rpartition('"')[2]]
+        blocks = [b for b in self.blocks() if fingerprint(b) not in ours and b.strip() not in _HEADING_LINES]
+        return "\n".join([*comments, *blocks, self.body.outside()]).strip("\ufeff \t\r\n")
 
     def merge(self, draft: Draft, written: Hashes) -> tuple[str, Hashes]:
         """The file's new text, and the hashes to record for it."""

@@ -1,7 +1,7 @@
 """What the program wants a page to say, before it is merged with the file as it is."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 from vault.markdown.properties import Properties
@@ -14,6 +14,9 @@ HEADINGS: dict[Section, Phrase] = {
     "superseded": Phrase("## Superseded", "## 以前の情報"),
     "related": Phrase("## Related", "## 関連"),
 }
+
+# Takes the place of a line that is gone, so that a person's remarks under it do not fall to the line above.
+VACANT_ITEM = "- …"
 
 
 def fingerprint(block: str) -> str:
@@ -47,6 +50,7 @@ class RegionDraft:
 
     properties: Properties
     text: str
+    page_ids: Mapping[str, str] = field(default_factory=dict)  # by link target, to know a line after a rename
 
 
 Draft = NoteDraft | RegionDraft

@@ -1,9 +1,13 @@
 """Merging generated lines into the body of a note."""
 
+import re
 from collections.abc import Sequence
 
-from vault.markdown.draft import HEADINGS, Block, NoteDraft, Section, fingerprint
+from vault.errors import DamagedPage
+from vault.markdown.draft import HEADINGS, VACANT_ITEM, Block, NoteDraft, Section, fingerprint
 from vault.pages import Hashes
+
+_FENCE = re.compile(r"[ \t]*(`{3,}+(?!.*`)|~{3,})(.*)")
 
 
 class NoteBody:
@@ -15,67 +19,113 @@ class NoteBody:
     def blocks(self) -> list[str]:
         return self.lines
 
+    def outside(self) -> str:
+        return ""
+
     def merge(self, draft: NoteDraft, written: Hashes) -> tuple[str, Hashes]:
         """Replaces, removes and adds the program's lines. Every hash in `written` is of a line still here."""
-        wanted = {block.key: block for block in draft.blocks}
         keys = {line_hash: key for key, line_hash in written.items()}
-        present = {}
-        for number, line in enumerate(self.lines):
-            if key := keys.pop(fingerprint(line), None):
-                present[key] = number
-        for key, number in present.items():
-            if key not in wanted:
-                self.lines[number] = ""
-            elif fingerprint(wanted[key].text) != written[key]:
-                self.lines[number] = wanted[key].text + self.newline
-        self.lines = [line for line in self.lines if line]
-        for position, block in enumerate(draft.blocks):
-            if block.key not in present and self._find(block) is None:
-                self._add(block, draft.blocks[:position], draft)
+        present = {keys[line_hash] for line_hash in map(fingerprint, self.lines) if line_hash in keys}
+        remarks = self._revise(draft, keys)
+        hashes = {}
+        for block in draft.blocks:
+            if block.key not in present:
+                if self._find(block) is not None:
+                    continue  # A person wrote the same line first, and it stays theirs.
+                self._add(block, remarks.get(block.name, []), draft)
+            hashes[block.key] = fingerprint(block.text)
         for section in HEADINGS:
             if any(key.startswith(section) for key in present):
                 self._drop_if_empty(section)
-        if "summary:" in present and "summary:" not in wanted and self.lines and self.lines[0].isspace():
+        if "summary:" in present and "summary:" not in hashes and self.lines and self.lines[0].isspace():
             del self.lines[0]
-        return "".join(self.lines), {block.key: fingerprint(block.text) for block in draft.blocks}
+        return "".join(self.lines), hashes
 
-    def _add(self, block: Block, earlier: Sequence[Block], draft: NoteDraft) -> None:
+    def _revise(self, draft: NoteDraft, keys: dict[str, str]) -> dict[str, list[str]]:
+        """Returns, by fact id, the remarks that go along with a fact to another section."""
+        wanted = {block.key: block for block in draft.blocks}
+        moving = {block.name for block in draft.blocks if block.key not in keys.values()}
+        remarks: dict[str, list[str]] = {}
+        for number in reversed(range(len(self.lines))):
+            line_hash = fingerprint(self.lines[number])
+            if (key := keys.get(line_hash)) is None:
+                continue
+            name = key.partition(":")[2]
+            end = self._end_of_remarks(number) if name else number + 1
+            if key in wanted:
+                if fingerprint(wanted[key].text) != line_hash:
+                    self.lines[number] = wanted[key].text + self.newline
+            elif name in moving or end == number + 1:
+                remarks[name] = [*self.lines[number + 1 : end], *remarks.get(name, [])]
+                del self.lines[number:end]
+            else:
+                self.lines[number] = VACANT_ITEM + self.newline
+        return remarks
+
+    def _add(self, block: Block, remarks: Sequence[str], draft: NoteDraft) -> None:
+        item = [block.text, *(line.rstrip("\r\n") for line in remarks)]
         if block.section == "summary":
-            self._insert(0, [block.text, ""] if self.lines and self.lines[0].strip() else [block.text])
-        elif (
-            earlier
-            and earlier[-1].section == block.section
-            and (above := self._find(earlier[-1])) is not None
-        ):
-            self._insert_item(self._end_of_item(above), block)
-        elif (heading := self._heading(block.section)) is not None:
-            self._insert_item(heading + 1, block)
+            self._insert(0, [*item, ""] if self.lines and self.lines[0].strip() else item)
+        elif (at := self._place_of(block, draft)) is not None:
+            # Text straight under a list item would become part of it.
+            text_follows = at < len(self.lines) and self.lines[at].strip() and self.lines[at][:2] != "- "
+            self._insert(at, [*item, ""] if text_follows else item)
         else:
             sections = list(HEADINGS)
             later = (self._heading(section) for section in sections[sections.index(block.section) + 1 :])
             at = min((number for number in later if number is not None), default=len(self.lines))
             before = [""] if at and self.lines[at - 1].strip() else []
             after = [""] if at < len(self.lines) else []
-            self._insert(at, [*before, HEADINGS[block.section](draft.language), block.text, *after])
+            self._insert(at, [*before, HEADINGS[block.section](draft.language), *item, *after])
 
-    def _insert_item(self, at: int, block: Block) -> None:
-        # Text straight under a list item would become part of it.
-        text_follows = at < len(self.lines) and self.lines[at].strip() and not self.lines[at].startswith("- ")
-        self._insert(at, [block.text, ""] if text_follows else [block.text])
+    def _place_of(self, block: Block, draft: NoteDraft) -> int | None:
+        """Beside the others of its section, whatever a person has made of their heading."""
+        siblings = [other for other in draft.blocks if other.section == block.section]
+        position, in_code = siblings.index(block), self._in_code()
+        for earlier in reversed(siblings[:position]):
+            if (above := self._find(earlier)) is not None and above not in in_code:
+                return self._end_of_item(above)
+        if (heading := self._heading(block.section)) is not None:
+            return heading + 1
+        below = map(self._find, siblings[position + 1 :])
+        return next((number for number in below if number is not None and number not in in_code), None)
 
     def _insert(self, at: int, lines: Sequence[str]) -> None:
+        if at == len(self.lines) and at in self._in_code():
+            raise DamagedPage("it ends in a code block that is not closed")
         if at and not self.lines[at - 1].endswith("\n"):
             self.lines[at - 1] += self.newline
         self.lines[at:at] = [line + self.newline for line in lines]
 
-    def _end_of_item(self, start: int) -> int:
-        """A person's remarks under a fact stay with it."""
+    def _end_of_remarks(self, start: int) -> int:
+        """Past the lines indented under a list item."""
         end = start + 1
-        while (
-            end < len(self.lines) and self.lines[end].strip() and not self.lines[end].startswith(("- ", "#"))
-        ):
-            end += 1
+        for number in range(start + 1, len(self.lines)):
+            if self.lines[number].strip():
+                if self.lines[number][0] not in " \t":
+                    break
+                end = number + 1
         return end
+
+    def _end_of_item(self, start: int) -> int:
+        """Whatever a person put straight under a fact stays with it."""
+        end, in_code = self._end_of_remarks(start), self._in_code()
+        while end < len(self.lines) and (
+            end in in_code or (self.lines[end].strip() and not self.lines[end].startswith(("- ", "#")))
+        ):
+            end = self._end_of_remarks(end)
+        return end
+
+    def _in_code(self) -> set[int]:
+        """The numbers of the lines that follow an opening fence; one past the last, if it is never closed."""
+        inside, opening = set(), ""
+        for number, line in enumerate(self.lines):
+            if fence := _FENCE.match(line):
+                is_closing = fence[1].startswith(opening) and not fence[2].strip()
+                opening = fence[1] if not opening else "" if is_closing else opening
+            if opening:
+                inside.add(number + 1)
+        return inside
 
     def _drop_if_empty(self, section: Section) -> None:
         start = self._heading(section)
@@ -91,4 +141,5 @@ class NoteBody:
         return next((number for number, line in enumerate(self.lines) if line.rstrip() == block.text), None)
 
     def _heading(self, section: Section) -> int | None:
-        return next((n for n, line in enumerate(self.lines) if line.rstrip() in HEADINGS[section]), None)
+        found = {number for number, line in enumerate(self.lines) if line.rstrip() in HEADINGS[section]}
+        return min(found - self._in_code(), default=None)

@@ -10,6 +10,9 @@ from frontmatter.default_handlers import YAMLHandler
 
 from vault.errors import DamagedPage
 
+MAX_NESTING = 64
+MAX_YAML_ALIASES = 64
+
 Value = str | list[str]
 Properties = Mapping[str, Value]
 
@@ -42,6 +45,7 @@ def split(text: str) -> Parts:
 def parse(header: str) -> dict[str, Value]:
     """Text and list properties; nested ones are passed over."""
     try:
+        _check_limits(header)
         loaded = YAMLHandler().load(header, Loader=_LOADER) or {}
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
@@ -56,6 +60,18 @@ def parse(header: str) -> dict[str, Value]:
     }
 
 
+def _check_limits(header: str) -> None:
+    """The loader recurses, in C, so a deep enough header would end the process."""
+    depth = aliases = 0
+    for event in yaml.parse(header, Loader=_LOADER):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        aliases += isinstance(event, yaml.AliasEvent)
+        if depth > MAX_NESTING or aliases > MAX_YAML_ALIASES:
+            raise DamagedPage(
+                f"its front matter has over {MAX_NESTING} levels or {MAX_YAML_ALIASES} YAML aliases"
+            )
+
+
 def read_leniently(text: str) -> tuple[dict[str, Value], str]:
     """Properties and body, for readers to whom broken front matter is just text."""
     try:
@@ -63,6 +79,11 @@ def read_leniently(text: str) -> tuple[dict[str, Value], str]:
         return parse(parts.header), parts.body.removeprefix("\ufeff")
     except DamagedPage:
         return {}, text.removeprefix("\ufeff")
+
+
+def first(properties: Properties, name: str) -> str | None:
+    """Obsidian turns a text into a list of one when the property's type says so."""
+    return next(iter(as_list(properties.get(name))), None)
 
 
 def as_list(value: Value | None) -> list[str]:
@@ -86,14 +107,29 @@ def with_property(header: str, name: str, value: Value, newline: str) -> str:
         changed = header + f"{name}: {_spell(value)}{newline}"
     elif isinstance(node, yaml.SequenceNode) and isinstance(value, list) and _spans_lines(node):
         changed = _with_items(header, node, value, newline)
+    elif _holds_more_than_text(header, node):
+        raise _uneditable(name)
     else:
         start, end = node.start_mark.index, node.end_mark.index
         changed = header[:start] + (" " if start == end else "") + _spell(value) + header[end:]
     # Anchors and other rare styles could make the cut land badly.
     before, after = parse(header), parse(changed)
     if sorted(items(after)) != sorted(items({**before, name: value})):
-        raise DamagedPage(f"its {name} property is written in a style that cannot be edited safely")
+        raise _uneditable(name)
     return changed
+
+
+def _uneditable(name: str) -> DamagedPage:
+    return DamagedPage(f"its {name} property is written in a style that cannot be edited safely")
+
+
+def _holds_more_than_text(header: str, node: yaml.Node) -> bool:
+    """Nested values or comments, which spelling the value anew would lose."""
+    if not isinstance(node, yaml.SequenceNode):
+        return not isinstance(node, yaml.ScalarNode)
+    source = header[node.start_mark.index : node.end_mark.index]
+    is_flat = all(isinstance(item, yaml.ScalarNode) for item in node.value)
+    return not is_flat or source.count("#") > sum(item.value.count("#") for item in node.value)
 
 
 def _spans_lines(node: yaml.SequenceNode) -> bool:

@@ -1,0 +1,56 @@
+"""Telling generated blocks from a person's by their shape, in a marked page whose hashes are lost.
+
+A block that the next draft repeats is recognised then, so only those that may have changed matter here.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from vault.logs import is_as_logged
+from vault.markdown.document import PROPERTY, Document, item_key, property_hash
+from vault.markdown.draft import fingerprint
+from vault.markdown.properties import as_list
+from vault.pages import Hashes
+
+_LINK = r"\[\[[^\[\]]+\]\]"
+_LISTED = re.compile(
+    rf"""-\ {_LINK}(?:\s*$|:\ |,\ |、|\ \(|\ ≈)  # a note, member or topic
+    | -\ \[\[[^\[\]]*\#\^m  # a conversation
+    | -\ \d{{4}}[\d-]*:\ \[\[ | -\ \*\*(?:Light|Deep|REM)\*\* | -\ .*`topics/`
+    | \*(?:\d{{4}}-\d\d-\d\d|[^\[]*\[\[log-).*\*\s*$  # a quiet day, or one not processed
+    | (?:Continued\ in|続き:)\ \[\[ | {_LINK}\s*$""",
+    re.VERBOSE,
+)
+_DAY_HEADING = re.compile(r"## \d{4}-\d\d-\d\d ")
+_CHANGEABLE = re.compile(r"\d|\[\[|`evergreen ")
+_OPENING_LINES = {"index": 2}
+
+
+def claim_generated(document: Document, kind: str) -> Hashes:
+    hashes = {fingerprint(block): fingerprint(block) for block in _generated(document.body.blocks(), kind)}
+    for name in ("id", "type", "name"):
+        if isinstance(value := document.properties.get(name), str):
+            hashes[PROPERTY + name] = property_hash(name, value)
+    return hashes | {
+        item_key("aliases", alias): property_hash("aliases", alias)
+        for alias in as_list(document.properties.get("aliases"))
+        if alias == document.properties.get("name")
+    }
+
+
+def _generated(blocks: Sequence[str], kind: str) -> Iterator[str]:
+    heading = ""
+    for number, block in enumerate(blocks):
+        if block.startswith("## "):
+            heading = block
+        elif block.strip() and _is_generated(block, kind, number, blocks[number - 1] if number else ""):
+            yield from filter(None, (heading, block))
+            heading = ""
+
+
+def _is_generated(block: str, kind: str, number: int, above: str) -> bool:
+    if kind == "log":
+        return is_as_logged(block)
+    is_opening = number < _OPENING_LINES.get(kind, 1) and (kind == "memory" or _CHANGEABLE.search(block))
+    is_diary = kind == "timeline" and _DAY_HEADING.match(above)
+    return bool(is_opening or is_diary or _LISTED.match(block))
