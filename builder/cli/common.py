@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,6 +10,9 @@ from typing import Annotated, Any
 import typer
 
 from vault.inert import printable
+
+# JSON escapes only the first 32 control characters, and terminals act on these too.
+_TERMINAL_CONTROLS = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 VaultOption = Annotated[
     Path | None,
@@ -21,7 +25,8 @@ YesOption = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 
 
 def print_json(result: Any) -> None:
-    print(json.dumps(dataclasses.asdict(result), ensure_ascii=False, default=str), flush=True)
+    text = json.dumps(dataclasses.asdict(result), ensure_ascii=False, default=str)
+    print(_TERMINAL_CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text), flush=True)
 
 
 def say(text: str = "") -> None:
