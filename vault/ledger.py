@@ -88,6 +88,10 @@ class Ledger:
         """Returns the title as its file spells it."""
         page = self.pages.get(note_id)
         assert page
+        # The file of a note that was just merged away still has the name.
+        for leaving in self.pages.select("stem_key = ? AND kind = 'note'", title_key(title)):
+            if not self.db.value("SELECT 1 FROM notes WHERE id = ?", leaving.id):
+                self.pages.rename(leaving, leaving.id)
         stem = stem_of(self.pages.rename(page, title))
         self.db.run("UPDATE notes SET title = ? WHERE id = ?", stem, note_id)
         return stem

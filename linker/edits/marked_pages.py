@@ -11,6 +11,7 @@ from vault.markdown.document import PROPERTY, Document, item_key, property_hash
 from vault.markdown.draft import fingerprint
 from vault.markdown.properties import as_list
 from vault.pages import Hashes
+from vault.text import name_key
 
 _LINK = r"\[\[[^\[\]]+\]\]"
 _LISTED = re.compile(
@@ -24,6 +25,7 @@ _LISTED = re.compile(
 _DAY_HEADING = re.compile(r"## \d{4}-\d\d-\d\d ")
 _CHANGEABLE = re.compile(r"\d|\[\[|`evergreen ")
 _OPENING_LINES = {"index": 2}
+_WORDY_OPENINGS = ("memory", "guide")  # these change, yet hold no figure or link
 
 
 def claim_generated(document: Document, kind: str) -> Hashes:
@@ -31,10 +33,12 @@ def claim_generated(document: Document, kind: str) -> Hashes:
     for name in ("id", "type", "name"):
         if isinstance(value := document.properties.get(name), str):
             hashes[PROPERTY + name] = property_hash(name, value)
+    opening = document.body.blocks()[:1]
+    mentioned = name_key(" ".join([*as_list(document.properties.get("name")), *opening]))
     return hashes | {
         item_key("aliases", alias): property_hash("aliases", alias)
         for alias in as_list(document.properties.get("aliases"))
-        if alias == document.properties.get("name")
+        if name_key(alias) in mentioned
     }
 
 
@@ -51,6 +55,8 @@ def _generated(blocks: Sequence[str], kind: str) -> Iterator[str]:
 def _is_generated(block: str, kind: str, number: int, above: str) -> bool:
     if kind == "log":
         return is_as_logged(block)
-    is_opening = number < _OPENING_LINES.get(kind, 1) and (kind == "memory" or _CHANGEABLE.search(block))
+    is_opening = number < _OPENING_LINES.get(kind, 1) and (
+        kind in _WORDY_OPENINGS or _CHANGEABLE.search(block)
+    )
     is_diary = kind == "timeline" and _DAY_HEADING.match(above)
     return bool(is_opening or is_diary or _LISTED.match(block))

@@ -149,6 +149,25 @@ def test_a_fact_reworded_after_a_stop_between_the_archive_and_the_files(vault):
     assert "Soak" not in read(vault, DONABE)
 
 
+def test_a_note_can_take_the_name_of_one_merged_into_it(vault):
+    assert not commit(vault, op.MergeNotes("Rice", "Donabe"), op.RenameNote("Donabe", "Rice"))
+    assert [path.name for path in vault.root.glob("notes/*")] == ["Rice.md"]
+    assert "Soak it" in read(vault, RICE) and "It cracks" in read(vault, RICE)
+    assert checked(vault).is_clean
+
+
+def test_a_hubs_further_page_can_be_moved_and_keeps_a_remark_when_it_ends(vault, monkeypatch):
+    monkeypatch.setattr("linker.drafts.hub.LINKS_PER_PAGE", 1)
+    miso = add_note(vault, "Miso", "It takes a year.")
+    (vault.root / "members/Aiko (2).md").rename(vault.root / "More.md")
+    edit(vault, "More.md", "<!-- evergreen:end", "My remark.\n<!-- evergreen:end")
+    catch_up_pages(vault)
+    assert "[[More]]" in read(vault, "index.md")
+    commit(vault, op.RetractFact(miso.facts[0].id))
+    assert "My remark." in read(vault, "More.md") and "[[" not in read(vault, "More.md")
+    assert checked(vault).is_clean
+
+
 def test_two_files_swap_names(vault):
     first, second = read(vault, RICE), read(vault, DONABE)
     write(vault, RICE, second)
@@ -215,6 +234,7 @@ def test_adopting_keeps_what_people_wrote_between_the_markers(vault, tmp_path):
         assert "^m1001\n\t- mine did\n" in read(clone, LOG)
         assert (read(clone, LOG).count("Soak"), read(clone, LOG).count("==Soak==")) == (1, 1)
         assert read(clone, "index.md").count("drawn from") == read(clone, HUB).count("- [[Rice]]") == 1
+        assert read(clone, "CLAUDE.md").count("long-term memory") == 1
         assert checked(clone).is_clean
 
 

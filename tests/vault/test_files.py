@@ -26,3 +26,7 @@ def test_any_name_is_valid_everywhere_and_stable(name):
     assert not stem or is_valid_filename(f"{stem}.md", platform="universal")
     assert len(stem.encode()) <= 200
     assert safe_stem(stem) == stem
+
+
+def test_a_name_cannot_import_a_file_into_claude_md():
+    assert safe_stem("x @.env me@lab") == "x ＠.env me@lab"
