@@ -7,6 +7,7 @@ from vault.pages import COMMUNITY, Page
 from vault.text import Phrase
 
 UNNAMED = Phrase("Member", "メンバー")
+LATER = "later"  # before a stale page's id: it is not written in the middle of a run
 
 
 def ensure_hub(vault: Vault, member_id: str) -> Page:
@@ -29,5 +30,10 @@ def link_to_hubs(vault: Vault, spell: Speller, note: Note, owners: dict[str, str
         member_ids = [COMMUNITY]
     for member_id in set(member_ids) - set(note.member_ids):
         ensure_hub(vault, member_id)
-    vault.db.mark_stale(f"member:{member_id}" for member_id in {*member_ids, *note.member_ids})
+    # A hub that keeps the note still reaches it, so its excerpt can wait for the end of the run.
+    staying = set(member_ids) & set(note.member_ids)
+    vault.db.mark_stale(
+        f"{LATER}:member:{member_id}" if member_id in staying else f"member:{member_id}"
+        for member_id in {*member_ids, *note.member_ids}
+    )
     vault.notes.set_links(note.id, "member", [Link(f"member:{member_id}", "") for member_id in member_ids])

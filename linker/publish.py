@@ -9,7 +9,7 @@ from itertools import islice
 from linker.drafts.kinds import DEFERRED, DRAFTERS, OVERVIEWS
 from linker.drafts.note import draft_note
 from linker.edits import take_in_edits
-from linker.membership import link_to_hubs
+from linker.membership import LATER, link_to_hubs
 from linker.speller import Speller
 from linker.writer import Writer
 from vault.errors import DamagedPage
@@ -70,11 +70,13 @@ def write_stale_pages(vault: Vault, *, mid_run: bool = False) -> Published:
             vault.pages.ensure(page_id, "", name)
     writer.written += _move_renamed_files(vault)
     # Writing one page can make others stale: a removed hub, for one, is linked from notes.
-    deferred = DEFERRED if mid_run else set()
+    deferred = {*DEFERRED, LATER} if mid_run else set()
     while stale := {page_id for page_id in _stale(vault) - waiting if _kind(page_id) not in deferred}:
         vault.db.mark_stale(OVERVIEWS)
         notes = sorted(page_id for page_id in stale if ":" not in page_id)
         _link_notes_to_hubs(vault, notes)
+        if not mid_run:
+            _bring_forward(vault)
         _avoid_taken_paths(vault)
         first, *rest = DRAFTERS
         for kind in (kind for kind in (first, "", *rest) if kind not in deferred):
@@ -92,6 +94,11 @@ def _stale(vault: Vault) -> set[str]:
 def _kind(page_id: str) -> str:
     """Empty for a note."""
     return page_id.partition(":")[0] if ":" in page_id else ""
+
+
+def _bring_forward(vault: Vault) -> None:
+    sql = "UPDATE OR REPLACE stale_pages SET id = substr(id, length(?1) + 1) WHERE id GLOB ?1 || '*'"
+    vault.db.run(sql, f"{LATER}:")
 
 
 def _move_renamed_files(vault: Vault) -> list[str]:

@@ -37,7 +37,7 @@ MEMBERS = Phrase("## Members", "## メンバー")
 def draft_guide(vault: Vault, spell: Speller, _key: str) -> Iterator[tuple[str, RegionDraft]]:
     habit = HABIT(
         vault.language,
-        community=community_name(spell),
+        community=community_name(spell).replace("@", "＠"),  # here, @path would import a file
         index=spell.link(INDEX_ID, fallback="index"),
         memory=spell.link(MEMORY_ID, fallback="MEMORY"),
     )

@@ -6,7 +6,9 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from builder.changesets import operations as op
+from builder.changesets.apply import apply_changeset
 from builder.update import catch_up_pages
+from linker.publish import write_stale_pages
 from linker.speller import Speller
 from linker.wikilinks import find_links
 from tests.chat import say
@@ -90,6 +92,25 @@ def test_a_crash_between_files_is_mended_by_the_next_run(vault, monkeypatch, wri
     assert [fact.text for fact in read_note(read(vault, note.path)).facts] == ["Soak it first.", message.text]
     assert not note.touched
     assert checked(vault).is_clean
+
+
+def test_in_the_middle_of_a_run_only_hubs_that_gain_or_lose_a_note_are_written(vault):
+    add_note(vault, "Rice", "Soak it first.")
+    said = [say(vault, name, f"{name} rinses it.", "2025-04-01T09:00") for name in ("Aiko", "Ben")]
+    facts = [fact_from(message, "Rice") for message in said]
+    apply_changeset(vault, op.Changeset("claude", facts, also_shown=frozenset(m.id for m in said)))
+    written = write_stale_pages(vault, mid_run=True).written
+    assert [path for path in written if path.startswith("members/")] == ["members/Ben.md"]
+    assert checked(vault).is_clean
+    catch_up_pages(vault)
+    assert "2025-04-01" in read(vault, "members/Aiko.md")
+    assert not vault.db.column("SELECT id FROM stale_pages")
+
+
+def test_a_servers_name_cannot_import_a_file_into_claude_md(vault):
+    say(vault, "Aiko", "hello", channel=Channel("2", "general", guild_id="1", guild_name="Lab @private.txt"))
+    catch_up_pages(vault)
+    assert "Lab ＠private.txt" in read(vault, "CLAUDE.md")
 
 
 def scratch_vault(folder):
