@@ -1,12 +1,14 @@
 """The one line that stands for a note on other pages."""
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from linker.speller import Speller
-from vault.folder import Vault
 from vault.inert import escape
 from vault.text import one_line, shorten
 
@@ -17,8 +19,6 @@ _CUT_WORD = re.compile(r" [!-~]{1,15}…$")
 # The speaker is whoever spoke last: where a fact answers a question, the question is cited too.
 SAYING = """facts.note_id, notes.title, facts.text, author_id, messages.id, day, max(sent_at), count(*),
     superseded_by IS NULL"""
-CITED = """JOIN facts ON facts.note_id = notes.id JOIN evidence ON evidence.fact_id = facts.id
-    JOIN messages ON messages.id = evidence.message_id"""
 
 
 class Saying(NamedTuple):
@@ -48,9 +48,33 @@ def most_telling(sayings: Iterable[Saying]) -> Saying | None:
     return max((saying for saying in sayings if saying.is_current), key=merit, default=None)
 
 
-def best_of_note(vault: Vault, note_id: str) -> Saying | None:
-    rows = vault.db.rows(f"SELECT {SAYING} FROM notes {CITED} WHERE notes.id = ? GROUP BY facts.id", note_id)
-    return most_telling(map(Saying._make, rows))
+@dataclass(frozen=True)
+class NoteSayings:
+    best: Saying | None
+    count: int
+    by_member: Mapping[str, Sequence[Saying]]  # what each said, and what was said about them
+
+
+# A note is on many hubs, so it is read once for each round of writing.
+_read_in_round: WeakKeyDictionary[Speller, dict[str, NoteSayings]] = WeakKeyDictionary()
+
+
+def sayings_of(spell: Speller, note_id: str) -> NoteSayings:
+    known = _read_in_round.setdefault(spell, {})
+    if note_id not in known:
+        sayings, by_member = [], defaultdict(list)
+        for *row, speakers, subjects in spell.vault.db.rows(
+            f"""SELECT {SAYING}, group_concat(author_id, ' '),
+            (SELECT group_concat(member_id, ' ') FROM subjects WHERE subjects.fact_id = facts.id)
+            FROM notes JOIN facts ON note_id = notes.id JOIN evidence ON evidence.fact_id = facts.id
+            JOIN messages ON messages.id = message_id WHERE notes.id = ? GROUP BY facts.id""",
+            note_id,
+        ):
+            sayings.append(Saying(*row))
+            for member_id in {*speakers.split(), *(subjects or "").split()}:
+                by_member[member_id].append(sayings[-1])
+        known[note_id] = NoteSayings(most_telling(sayings), len(sayings), by_member)
+    return known[note_id]
 
 
 @lru_cache(maxsize=20_000)  # a hub is drafted whole whenever one of its notes changes
@@ -68,7 +92,7 @@ def note_line(spell: Speller, note_id: str, limit: int) -> str:
     is_disowned = db.is_buried("block", f"{note_id}:summary:")
     if not is_disowned and (summary := db.value("SELECT summary FROM notes WHERE id = ?", note_id)):
         return f"- {link}: {excerpt(summary, limit)}"
-    if best := best_of_note(spell.vault, note_id):
+    if best := sayings_of(spell, note_id).best:
         source = f"{spell.member(best.speaker_id)}, {spell.message(best.message_id, best.day)}"
         return f"- {link}: {excerpt(best.text, limit)} — {source}"
     return f"- {link}"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from linker.drafts.highlights import CITED, SAYING, Saying, best_of_note, excerpt, most_telling
+from linker.drafts.highlights import Saying, excerpt, most_telling, sayings_of
 from linker.drafts.topic import topic_link
 from linker.drafts.wording import COMMA, SPACE, counted, listed
 from linker.membership import ensure_hub
@@ -41,7 +41,7 @@ class _Entry:
 
 
 def draft_hub(vault: Vault, spell: Speller, member_id: str) -> Iterator[tuple[str, RegionDraft]]:
-    entries = _entries(vault, member_id)
+    entries = _entries(spell, member_id)
     homes = vault.db.column("SELECT name FROM channels WHERE owner_id = ? AND parent_id IS NULL", member_id)
     if not entries and not homes:
         vault.db.run("DELETE FROM hub_themes WHERE member_id = ?", member_id)
@@ -73,25 +73,18 @@ def draft_hub(vault: Vault, spell: Speller, member_id: str) -> Iterator[tuple[st
         yield page_id, RegionDraft({"id": page_id, "type": "member"}, text)
 
 
-def _entries(vault: Vault, member_id: str) -> list[_Entry]:
+def _entries(spell: Speller, member_id: str) -> list[_Entry]:
     """Those the member gave most to come first."""
-    theirs = "links JOIN notes ON notes.id = links.note_id"
-    condition = "block = 'member' AND target_id = 'member:' || ?1"
-    sayings = defaultdict(list)
-    for row in vault.db.rows(
-        f"""SELECT {SAYING} FROM {theirs} {CITED} WHERE {condition} GROUP BY facts.id
-        HAVING total(author_id = ?1) OR EXISTS (SELECT 1 FROM subjects WHERE fact_id = facts.id AND member_id = ?1)""",
+    entries = []
+    for note_id, topic_id in spell.vault.db.rows(
+        """SELECT notes.id, topic_id FROM links JOIN notes ON notes.id = links.note_id
+        LEFT JOIN topic_notes ON topic_notes.note_id = notes.id
+        WHERE block = 'member' AND target_id = 'member:' || ? ORDER BY title""",
         member_id,
     ):
-        sayings[row[0]].append(Saying(*row))
-    entries = [
-        _Entry(note_id, topic_id or "", sayings[note_id], len(sayings[note_id]) ** 3 / (facts or 1))
-        for note_id, topic_id, facts in vault.db.rows(
-            f"""SELECT notes.id, topic_id, (SELECT count(*) FROM facts WHERE facts.note_id = notes.id)
-            FROM {theirs} LEFT JOIN topic_notes ON topic_notes.note_id = notes.id WHERE {condition} ORDER BY title""",
-            member_id,
-        )
-    ]
+        sayings = sayings_of(spell, note_id)
+        theirs = sayings.by_member.get(member_id, ())
+        entries.append(_Entry(note_id, topic_id or "", theirs, len(theirs) ** 3 / (sayings.count or 1)))
     return sorted(entries, key=lambda entry: -entry.share)
 
 
@@ -134,7 +127,7 @@ def _line(spell: Speller, member_id: str, entry: _Entry) -> str:
     own = (saying for saying in entry.sayings if saying.speaker_id == member_id)
     best = most_telling(own) or most_telling(entry.sayings)
     if best is None:  # someone else spoke in their channel, or what they said no longer holds
-        best = best_of_note(spell.vault, entry.note_id)
+        best = sayings_of(spell, entry.note_id).best
     if best is None:
         return f"- {spell.link(entry.note_id)}"
     speaker = spell.members.get(best.speaker_id)
