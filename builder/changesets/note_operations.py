@@ -26,24 +26,44 @@ _RESERVED = re.compile(r"index|memory|dreams|claude|community|(?:log|timeline)-\
 
 
 def create_note(bench: Workbench, create: op.CreateNote) -> None:
+    note_id = _take_over(bench, create.title) or _new_note(bench, create)
+    tags = list(dict.fromkeys(filter(None, map(_tag, create.tags))))[:MAX_TAGS]
+    bench.vault.db.run(
+        "UPDATE notes SET tags = ?, curator = ? WHERE id = ?",
+        *(json.dumps(tags, ensure_ascii=False), bench.changeset.curator, note_id),
+    )
+    aliases = [
+        alias for alias in create.aliases if len(alias) <= MAX_NAME_LENGTH and not _PATH_LIKE.search(alias)
+    ]
+    for name in (create.title, *aliases):
+        _add_name(bench, note_id, checked_text(name, "an alias", MAX_NAME_LENGTH * 2))
+    if create.summary:
+        rewrite_summary(bench, op.RewriteSummary(note_id, create.summary, create.mentions))
+
+
+def _new_note(bench: Workbench, create: op.CreateNote) -> str:
     vault = bench.vault
     title = _free_name(bench, create.title, None)
     parent = bench.note(create.split_from).id if create.split_from else None
     ids = (_note_id(title, attempt) for attempt in count())
     note_id = next(candidate for candidate in ids if not vault.pages.get(candidate))
     page = vault.pages.add(note_id, "note", vault.pages.free_path("notes", _file_name(bench, title), note_id))
-    tags = list(dict.fromkeys(filter(None, map(_tag, create.tags))))[:MAX_TAGS]
-    vault.db.run(
-        "INSERT INTO notes (id, title, tags, curator, split_from) VALUES (?, ?, ?, ?, ?)",
-        *(note_id, page.stem, json.dumps(tags, ensure_ascii=False), bench.changeset.curator, parent),
-    )
-    aliases = [
-        alias for alias in create.aliases if len(alias) <= MAX_NAME_LENGTH and not _PATH_LIKE.search(alias)
-    ]
-    for name in (page.stem, title, *aliases):
-        _add_name(bench, note_id, checked_text(name, "an alias", MAX_NAME_LENGTH * 2))
-    if create.summary:
-        rewrite_summary(bench, op.RewriteSummary(note_id, create.summary, create.mentions))
+    sql = "INSERT INTO notes (id, title, curator, split_from) VALUES (?, ?, ?, ?)"
+    vault.db.run(sql, note_id, page.stem, bench.changeset.curator, parent)
+    _add_name(bench, note_id, page.stem)
+    return note_id
+
+
+def _take_over(bench: Workbench, title: str) -> str | None:
+    """In a redo, the untouched offline note of that name becomes the model's, so links to it hold."""
+    changeset = bench.changeset
+    is_redo = changeset.curator != "offline" and any(c.redo for c in changeset.conversations)
+    holder = bench.vault.notes.find(title) if is_redo else None
+    if holder is None or holder.curator != "offline" or holder.touched:
+        return None
+    if not bench.vault.pages.is_linked_by_person(holder.path):
+        rename_note(bench, op.RenameNote(holder.id, title))
+    return holder.id
 
 
 def rename_note(bench: Workbench, rename: op.RenameNote) -> None:

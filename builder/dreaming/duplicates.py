@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import combinations
 
 from builder.dreaming.likeness import CONTENTS_IF_REWORDED, SHORTEST_TYPO, judge
@@ -12,7 +11,6 @@ from builder.dreaming.report import Obstacle
 from builder.dreaming.sounds import KATAKANA, pronounce, pronunciations
 from builder.dreaming.space import Space
 from builder.dreaming.titles import read_title
-from linker.graph import LinkGraph
 from vault.notes import MAX_CURRENT_FACTS, Note
 from vault.text import JAPANESE, name_key
 
@@ -103,17 +101,7 @@ class Finder:
 
     def _is_linked_by_person(self, note: Note) -> bool:
         """Such a link would break if the note went, since people's writing is never changed."""
-        links = self._graph.digraph
-        for path in links.predecessors(note.path) if note.path in links else ():
-            sql = """SELECT 1 FROM page_links WHERE source_id = ?1 AND target_id = ?2
-                AND NOT EXISTS (SELECT 1 FROM notes WHERE id = ?1 AND touched)"""
-            if not self.vault.db.value(sql, self._graph.pages[path].id, note.id):
-                return True
-        return False
-
-    @cached_property
-    def _graph(self) -> LinkGraph:
-        return LinkGraph(self.vault.root)
+        return self.vault.pages.is_linked_by_person(note.path)
 
 
 def _ordered(pair: Pair) -> Pair:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from functools import partial
+from urllib.parse import unquote
 
 from linker.edits.adoption import adopt_links, adopt_note
 from linker.edits.marked_pages import claim_generated
@@ -16,6 +17,7 @@ from vault.note_text import WIKILINK, NoteText, read_note
 from vault.pages import GENERATED_KINDS
 from vault.text import digest, name_key
 
+_MARKDOWN_LINK = re.compile(r"\]\(<?([^\[\]()<>:\n]+\.md)")
 _TEMPLATE_FOLDERS = ("templates", "_templates", "template", "テンプレート")
 
 
@@ -57,9 +59,8 @@ def read_own_note(vault: Vault, note_id: str, path: str) -> None:
 
 
 def record_personal_links(vault: Vault, page_id: str, writing: str) -> None:
-    vault.pages.record_personal_links(
-        page_id, (WikiLink.parse(link).target for link in WIKILINK.findall(writing))
-    )
+    wikilinks = (WikiLink.parse(inside).target for inside in WIKILINK.findall(writing))
+    vault.pages.record_personal_links(page_id, [*wikilinks, *map(unquote, _MARKDOWN_LINK.findall(writing))])
 
 
 def _is_template(vault: Vault, path: str) -> bool:

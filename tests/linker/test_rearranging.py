@@ -130,10 +130,13 @@ def test_a_merge_does_not_bring_back_a_removed_link(vault):
     assert "- [[Donabe]]" not in read(vault, RICE)
 
 
-@pytest.mark.parametrize("path", [RICE, HUB, "Diary.md"])
-def test_a_note_keeps_its_name_while_a_person_links_to_it(vault, path):
+@pytest.mark.parametrize(
+    ("path", "link"),
+    [(RICE, "[[donabe|pot]]"), (HUB, "[[Donabe#Facts]]"), ("Diary.md", "[pot](notes/Donabe.md)")],
+)
+def test_a_note_keeps_its_name_while_a_person_links_to_it(vault, path, link):
     before = "Dear diary.\n" if path == "Diary.md" else read(vault, path)
-    write(vault, path, before + "\nI bought a [[donabe|pot]].\n")
+    write(vault, path, before + f"\nI bought a {link}.\n")
     refused = commit(vault, op.RenameNote("Donabe", "Clay pot"), op.MergeNotes("Donabe", "Rice"))
     assert ["a person has linked" in reason for reason in refused] == [True, True]
     write(vault, path, before)

@@ -40,7 +40,7 @@ class Translator:
         self._replaced |= {fact.replaces for entry in (*write.create, *write.edit) for fact in entry.facts}
         steps, made_here = [], []
         for entry in write.create:
-            if not self._ledger.find_id(entry.title) and title_key(entry.title) not in created:
+            if self._is_free(entry.title) and title_key(entry.title) not in created:
                 created.add(title_key(entry.title))
                 steps.append(self._creation(entry))
                 made_here.append(entry)
@@ -59,6 +59,11 @@ class Translator:
         """The note that the entry would change without the model having read it."""
         note = self._shelf.find(entry.title) if entry.facts or entry.summary else None
         return note if note and note.id not in self._shelf.opened else None
+
+    def _is_free(self, title: str) -> bool:
+        """An offline note of which a redo leaves nothing is made anew."""
+        holder = self._ledger.find(title)
+        return holder is None or (holder.curator == "offline" and not self._shelf.find(title))
 
     def _creation(self, entry: Entry) -> Step:
         taken = self._ledger.fact(entry.take[0]) if entry.take else None

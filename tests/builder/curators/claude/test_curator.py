@@ -202,6 +202,22 @@ def test_a_stand_ins_work_is_redone_as_if_it_were_new(vault, chat):
     assert vault.db.value("SELECT provisional FROM conversations") == 0
 
 
+def test_a_redo_gives_an_offline_note_the_models_title_and_tags(vault, chat):
+    curate(
+        vault,
+        [write(create=[note("Clay pot", fact("rice 20 min", "1 20 minutes"), aliases=["Donabe rice"])])],
+    )
+    for table in ("notes", "facts", "conversations"):
+        vault.db.run(f"UPDATE {table} SET curator = 'offline'")
+    before = vault.notes.find("Clay pot")
+    mark_for_redo(vault, (), None)
+    curate(vault, [write(create=[{**RICE, "tags": ["cooking"]}])])
+    after = vault.notes.get(before.id)
+    assert (after.path, after.curator, after.tags) == ("notes/Donabe rice.md", "claude", ("cooking",))
+    assert after.summary == RICE["summary"]
+    assert current(vault, "Clay pot") == [SOAKS_20["text"]]
+
+
 def test_the_budget_stops_a_run_and_the_next_resumes(vault):
     for day in range(1, 9):
         say(vault, "Aiko", f"Day {day} of the rice trial", at=f"2025-03-0{day}T09:00")
