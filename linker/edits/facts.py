@@ -4,14 +4,14 @@ import json
 from collections.abc import Mapping
 
 from linker.edits.adoption import adopt_fact, links_in, restore_successions
-from linker.edits.notes import original_line, placement
+from linker.edits.notes import bury_fact, original_line, placement
 from vault.folder import Vault
 from vault.markdown.draft import fingerprint
 from vault.note_text import FactText, NoteText
 
 
 def follow_facts(vault: Vault, edited: Mapping[str, NoteText]) -> None:
-    """Takes all edited notes at once, by id, since a line cut from one may be pasted into another."""
+    """Takes, by note id, the lines that are not the program's: all at once, since one may have changed notes."""
     seen = {(note_id, line.id) for note_id, now in edited.items() for line in now.facts}
     sql = "SELECT id FROM facts WHERE note_id = ? AND edited"
     cut = {key for note_id in edited for key in vault.db.column(sql, note_id) if (note_id, key) not in seen}
@@ -24,7 +24,9 @@ def follow_facts(vault: Vault, edited: Mapping[str, NoteText]) -> None:
             if line.id in cut:
                 cut.remove(line.id)
                 _move(vault, line.id, note_id)
-            if vault.db.value(f"{sql} AND id = ?", note_id, line.id):
+            if (fact := vault.notes.fact(line.id)) and fact.note_id == note_id:
+                if not fact.edited:  # reworded before the write of its line was confirmed
+                    bury_fact(vault, fact)
                 _follow_line(vault, note_id, line)
     for fact_id in cut:
         if fact := vault.notes.fact(fact_id):

@@ -35,7 +35,7 @@ def note_was_deleted(vault: Vault, note_id: str) -> None:
         if not note.is_own:
             vault.db.bury("name", map(name_tombstone, (note.title, *note.aliases)))
         for fact in note.facts:
-            _bury_fact(vault, fact)
+            bury_fact(vault, fact)
         written, _ = vault.pages.hashes(note_id)
         lines = [(key.partition(":")[2], line_hash) for key, line_hash in written.items()]
         fact_ids = {fact.id for fact in note.facts}
@@ -84,7 +84,7 @@ def _take_in_line(vault: Vault, note: Note, key: str, line_hash: str) -> None:
         vault.db.run(sql, note.id, section, name)
         vault.db.run("DELETE FROM origins WHERE note_id = ? AND part = ?", note.id, key.rstrip(":"))
     elif fact := vault.notes.fact(name):
-        _bury_fact(vault, fact)
+        bury_fact(vault, fact)
         vault.db.bury("block", [original_line(fact.id, line_hash)])
         vault.db.run("UPDATE facts SET edited = 1 WHERE id = ?", fact.id)
         if fact.note_id != note.id:  # It was on its way to another note when the run stopped.
@@ -101,6 +101,6 @@ def _follow_aliases(vault: Vault, note: Note, now: NoteText, missing: list[str])
         vault.notes.add_name(note.id, alias)
 
 
-def _bury_fact(vault: Vault, fact: Fact) -> None:
+def bury_fact(vault: Vault, fact: Fact) -> None:
     vault.db.bury("fact", [wording_key(fact.text)])
     vault.db.bury("evidence", [citation.message_id for citation in fact.citations])

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -169,6 +170,23 @@ def test_a_hubs_further_page_can_be_moved_and_keeps_a_remark_when_it_ends(vault,
     commit(vault, op.RetractFact(miso.facts[0].id))
     assert "My remark." in read(vault, "More.md") and "[[" not in read(vault, "More.md")
     assert checked(vault).is_clean
+
+
+def test_a_new_fact_reworded_after_a_stop_in_the_middle_of_its_write(vault, monkeypatch):
+    message, replace = say(vault, "Aiko", "Rinse it three times."), Path.replace
+
+    def stop_after_the_note(partial, target):
+        replace(partial, target)
+        if target.name == "Rice.md":
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Path, "replace", stop_after_the_note)
+        commit(vault, fact_from(message, "Rice"))
+    edit(vault, RICE, "three times", "twice")
+    catch_up_pages(vault)
+    assert read(vault, RICE).count("Rinse it") == 1
+    assert vault.notes.find("Rice").facts[1].text == "Rinse it twice."
 
 
 def test_two_files_swap_names(vault):

@@ -30,8 +30,8 @@ class NoteBody:
         hashes = {}
         for block in draft.blocks:
             if block.key not in present:
-                if self._find(block) is not None:
-                    continue  # A person wrote the same line first, and it stays theirs.
+                if self._has_twin(block):
+                    continue  # A person put it here first, and it stays theirs.
                 self._add(block, remarks.get(block.name, []), draft)
             hashes[block.key] = fingerprint(block.text)
         for section in HEADINGS:
@@ -136,6 +136,10 @@ class NoteBody:
             del self.lines[start - 1 if start and self.lines[start - 1].isspace() else start :]
         elif self.lines[end].startswith("## "):
             del self.lines[start:end]
+
+    def _has_twin(self, block: Block) -> bool:
+        has_same_id = any(line.rstrip().endswith(f" ^{block.name}") for line in self.lines if block.name)
+        return has_same_id or self._find(block) is not None
 
     def _find(self, block: Block) -> int | None:
         return next((number for number, line in enumerate(self.lines) if line.rstrip() == block.text), None)
