@@ -19,14 +19,15 @@ from tests.notes import visible_files
 
 EXPORTS = [*EXAMPLE.glob("*times-aiko*"), *EXAMPLE.glob("*times-ben*")]
 SETTINGS = 'language = "en"\ntimezone = "UTC"\n[search]\nlog_vectors = false\n'
+BEN = "640928238796903500"  # by id, since a forgotten member has no name
 KILLS = int(os.environ.get("EVERGREEN_KILLS", "0"))
 
 JOBS = {
     "build": (["build", *EXPORTS], lambda root: build(EXPORTS, vault=root), 0.6),
     "dream": (["dream"], lambda root: dream(vault=root), 0.2),
     "forget": (
-        ["forget", "--member", "Ben", "--yes"],
-        lambda root: forget(vault=root, member="Ben", yes=True),
+        ["forget", "--member", BEN, "--yes"],
+        lambda root: forget(vault=root, member=BEN, yes=True),
         0.2,
     ),
 }
