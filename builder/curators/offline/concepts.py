@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from builder.curators.offline.cues import Cues
+from builder.curators.offline.claims import is_chatter, is_claim, is_status_report
+from builder.curators.offline.japanese import tokenizer
 from builder.curators.offline.reading import DISCLOSED, RECOUNTED, SUBJECT, term_key
 from builder.curators.offline.statements import Statement, Subject
 from builder.curators.offline.store import Store, Usage
@@ -15,10 +16,12 @@ from vault.messages import Member
 from vault.text import JAPANESE, Language
 
 MIN_KEYNESS = 25  # times more frequent here than in ordinary text, for a plain word
-MIN_FIT = 0.5
+MIN_FIT = 0.4
 MIN_MERIT = 0.5
-# Added as the history grows long. Japanese leaves more unsaid, so fewer of its sentences stand alone.
-MERIT_RISE = {"en": 0.18, "ja": 0.18}
+MIN_CHOOSY_MERIT = 0.58
+MIN_WORD_DAYS = 4
+MIN_TOPIC_WORTH = 1.0  # of the one sentence that makes a concept of a phrase
+CHOOSY_HISTORY = 6_000  # content words; enough talk of work to keep only its plain claims
 LONG_HISTORY = 15_000  # content words; chance repeats abound in one, and there is more to choose from
 
 SOCIAL_SHARE = 0.05  # of messages that tell of the speaker's own doings
@@ -35,7 +38,8 @@ class Concept:
     aliases: tuple[str, ...]
     forms: tuple[str, ...]  # every spelling seen, the commonest first
     usage: Usage
-    recurs: bool  # otherwise it is something that a member said of themselves
+    recurs: bool  # otherwise it is a member's own, or the topic of one strong sentence
+    is_specific: bool  # a name, a phrase or a term of art
 
     @property
     def pull(self) -> float:
@@ -61,9 +65,10 @@ class Concepts:
         self.language = language
         self.words: float = store.column("SELECT total(words) FROM messages")[0]
         self.is_long = self.words >= LONG_HISTORY
-        self.min_merit = MIN_MERIT + MERIT_RISE[language] * min(1, self.words / LONG_HISTORY) ** 3
         # Where talk is of work, "I tried a filter" tells nothing of a life, and only plain disclosures count.
         self.is_social = not self.is_long and store.share_personal(RECOUNTED) >= SOCIAL_SHARE
+        self.is_choosy = not self.is_social and self.words >= CHOOSY_HISTORY
+        self.min_merit = MIN_CHOOSY_MERIT if self.is_choosy else MIN_MERIT
         self._people = _name_keys(members)
         self._judged: dict[str, Concept | None] = {}
 
@@ -82,12 +87,31 @@ class Concepts:
         fits = [
             (subject.role * concept.pull, concept, statement.worth * self._weight(subject))
             for subject in statement.subjects
-            if (concept := self.get(subject.key)) and (concept.recurs or self._is_about_self(subject))
+            if (concept := self.get(subject.key)) and self._may_hold(concept, statement, subject)
         ]
         fit, concept, merit = max(fits, key=lambda fit: fit[0], default=(0, None, 0))
-        if not self.is_social and _is_status_report(statement):
+        if not self.is_social and is_status_report(statement):
             merit *= 0.8
         return (concept, merit) if concept and fit >= MIN_FIT and merit >= self.min_merit else None
+
+    def trimmed(self, statement: Statement) -> Statement:
+        """Without a sequel that drifts into chatter."""
+        if self.is_choosy and statement.sequel and is_chatter(statement.sequel):
+            return replace(statement, sequel="", sequel_quote="", worth=statement.own_worth)
+        return statement
+
+    def _may_hold(self, concept: Concept, statement: Statement, subject: Subject) -> bool:
+        if not self.is_choosy:
+            return concept.recurs or self._is_about_self(subject)
+        if subject.personal == DISCLOSED:
+            return True
+        opens = statement.text.lower().startswith(tuple(map(str.lower, concept.forms)))
+        if concept.recurs:
+            is_known = concept.is_specific or concept.usage.days >= MIN_WORD_DAYS
+        else:  # with "the" before it, a phrase is something that was spoken of earlier
+            is_topic = subject.role == SUBJECT and (opens or concept.kind == "word")
+            is_known = is_topic and statement.worth >= MIN_TOPIC_WORTH
+        return is_known and is_claim(statement, subject.role, is_specific=concept.is_specific, opens=opens)
 
     def _weight(self, subject: Subject) -> float:
         """Among friends, "I rode my bike" is news of the bike."""
@@ -106,10 +130,21 @@ class Concepts:
         if kind == "person" or _is_empty(forms[0], kind) or self._names_member(forms[0]):
             return None
         recurs = self._recurs(usage, forms[0], kind)
-        if not (recurs or self._is_personal(usage, forms[0])) or self._is_shorthand(key, usage, kind):
+        may_be_topic = self.is_choosy and _is_technical(forms[0], kind)
+        if not (recurs or may_be_topic or self._is_personal(usage, forms[0])):
+            return None
+        if self._is_shorthand(key, usage, kind):
             return None
         title = choose_title(forms, usage.forms, self.language)
-        return Concept(key, kind, title, choose_aliases(title, forms), forms, usage, recurs)
+        is_specific = kind != "word" or self._is_term_of_art(forms[0])
+        return Concept(key, kind, title, choose_aliases(title, forms), forms, usage, recurs, is_specific)
+
+    def _is_borrowed(self, form: str) -> bool:
+        """Amid Japanese, a word left in Latin letters is a name or a term of art: "zoom", "prettier"."""
+        return self.language == "ja" and form.isascii()
+
+    def _is_term_of_art(self, form: str) -> bool:
+        return form.isascii() and not is_english(form) and (self._is_borrowed(form) or frequency(form) < 4e-6)
 
     def _names_member(self, form: str) -> bool:
         words = [word for word in re.split(r"[\s'’]", form) if word[:1].isupper()]
@@ -122,9 +157,9 @@ class Concepts:
             return (usage.days >= 2 or usage.statements >= 3) and usage.whole >= max(2, 0.15 * usage.messages)
         if usage.messages < 3 or usage.days < (3 if self.is_long and kind == "word" else 2):
             return False
-        if usage.whole < 0.3 * usage.messages:
+        if usage.whole < (0.2 if kind == "phrase" else 0.3) * usage.messages:
             return False
-        if kind == "phrase":
+        if kind == "phrase" or (self.is_choosy and self._is_borrowed(form)):
             return usage.whole >= 2
         # Content words are about half of running text.
         expected = 2 * self.words * max(frequency(form), frequency(singular(form.lower())))
@@ -154,10 +189,13 @@ def _is_generic(word: str) -> bool:
     return singular(word.lower()) in listed("generic-en") or word in listed("generic-ja")
 
 
-def _is_status_report(statement: Statement) -> bool:
-    """In talk of work, a sentence about its speaker is mostly of the task in hand."""
-    discloses = any(subject.personal == DISCLOSED for subject in statement.subjects)
-    return not discloses and any(Cues(each).found("status", statement.text) for each in ("en", "ja"))
+def _is_technical(form: str, kind: str) -> bool:
+    """Whether it names a kind of thing: "saggar" and "tin glaze", but not "odd glaze" or "glaze problem"."""
+    if kind != "phrase":
+        return kind == "word" and form.isascii() and not is_english(form) and frequency(form) < 1e-7
+    if JAPANESE.search(form):
+        return not any(_is_generic(part.normalized_form()) for part in tokenizer().tokenize(form))
+    return not any(_is_generic(word) or lexicon().get(word) == "JJ" for word in form.split())
 
 
 def _is_distinctive(name: str) -> bool:

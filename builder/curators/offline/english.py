@@ -13,6 +13,11 @@ _EMPTY_NOUN = re.compile(
     r"(?:some|any|every|no)(?:thing|one|body)|(?:thing|time|way|lot|bit|day|week|one|point|case|fact)s?"
 )
 _THIRD_PERSON = re.compile(r"it|its|they|them|their|he|him|his|she|her")
+# In "I found this old notebook", the word brings in something new and points at nothing.
+_INTRODUCING = re.compile(
+    r"(\b(?:I|[Ww]e)(?:'m|'ve)? (?:\w+ ){1,3})(this|these)"
+    r"(?= (?:old|cute|little|awesome|amazing|cool|great|gorgeous|beautiful|lovely|huge|\w+ (?:called|named)) )"
+)
 _LIGHT_VERB = re.compile(r"be|is|are|was|were|been|being|am|'\w+|ha(?:ve|s|d)|do|does|did|get|got")
 
 
@@ -60,6 +65,7 @@ def _leans(sentence: str, words: Sequence[Word]) -> bool:
         points = word.lower == "that" and after.tag not in ("DT", "PRP", "NNP")
         if points or _THIRD_PERSON.fullmatch(word.lower):
             return True
+    sentence = _INTRODUCING.sub(lambda match: match[1] + "a".ljust(len(match[2])), sentence)
     solid = [word for word in words if word.tag[:2] in ("NN", "CD")]
     opening = sentence[: solid[3].end] if len(solid) > 4 else sentence
     opening = opening.partition(", because ")[0]

@@ -9,6 +9,7 @@ from typing import Any
 from builder.curators.offline.cues import Cues
 from builder.curators.offline.reading import (
     DISCLOSED,
+    FRAME,
     OBJECT,
     PASSING,
     SETTING,
@@ -25,6 +26,8 @@ MAX_TERM_WORDS = 3
 
 # Sudachi would cut "vim-lsp" and "C++" apart, so Latin names and code are taken out first.
 _FOREIGN = re.compile(r"`[^`]+`|[@#][!-~]+|[A-Za-z][A-Za-z0-9]*(?:[-._/:][A-Za-z0-9]+)*[+#]*")
+_VERSION = re.compile(r"v\d[\d.]*")
+_ASIDE = re.compile(r"\s*[(（][^()（）]*[)）][。.]?$")
 CUES = Cues("ja")
 
 _POINTER = re.compile(r"[こそあ](?:れ|れら|っち|ちら|いつ|の|んな)|[こそ][こう]|あそこ|彼|彼女")
@@ -43,7 +46,8 @@ _ROLES = {
     "も": SETTING,
     "で": SETTING,
 }
-_ROLES |= {"には": SUBJECT, "では": OBJECT, "とは": SUBJECT, "だと": OBJECT, "なら": OBJECT}
+_ROLES |= {"には": SUBJECT, "とは": SUBJECT, "では": FRAME, "だと": FRAME, "なら": FRAME, "の場合": FRAME}
+_AFTER_A_TOPIC = frozenset({"は", "って", "と", "、", ",", ":", "(", "（"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,12 +84,13 @@ def read(sentence: str) -> Reading:
     terms = tuple(term for span in _noun_runs(parts) for term in _terms(sentence, parts, *span))
     # A sentence that opens with its topic is the likeliest to make sense alone.
     opens_with_topic = any(term.role == SUBJECT and sentence.startswith(term.form) for term in terms)
+    said = len(_ASIDE.sub("", sentence))
     return Reading(
         terms=terms,
         words=content,
         asks=CUES.found("question", sentence),
         polite=CUES.found("courtesy", sentence),
-        complete=_has_predicate(parts),
+        complete=_has_predicate([part for part in parts if part.start < said], opens_with_topic),
         leans=_leans(sentence, parts),
         worth=_worth(sentence, parts, content) + 0.12 * opens_with_topic,
     )
@@ -98,7 +103,7 @@ def _morphemes(sentence: str) -> list[Morpheme]:
     for found in tokenizer().tokenize(masked):
         start, pos = found.begin(), tuple(found.part_of_speech())
         if text := foreign.get(start):
-            code = text[0] in "`@#" or "/" in text or ":" in text
+            code = text[0] in "`@#" or "/" in text or ":" in text or _VERSION.fullmatch(text)
             parts.append(
                 Morpheme(text, text.lower(), start, ("名詞", "Code" if code else "Latin", "", "", "", ""))
             )
@@ -187,7 +192,7 @@ def _kind(run: Sequence[Morpheme]) -> Kind:
 def _role(parts: Sequence[Morpheme], start: int, end: int) -> float:
     following = _text(parts, end)
     role = _ROLES.get(following + _text(parts, end + 1)) or _ROLES.get(following)
-    if following == "の":
+    if following == "の" and role is None:
         # "メダカの稚魚が": the owner shares the role of what it owns.
         head = end + 1
         while head < len(parts) and parts[head].pos[0] in ("名詞", "接尾辞"):
@@ -201,22 +206,28 @@ def _role(parts: Sequence[Morpheme], start: int, end: int) -> float:
         role = PASSING if not dropped else OBJECT if not start else SETTING
     elif _text(parts, end + 2, normal=True) == "無い":  # "Xではない" is about something else
         role = PASSING
-    elif role >= OBJECT:
-        role = max(role, 0.9) if not start else min(role, 0.9)
+    elif start:
+        is_second = any(part.text in _AFTER_A_TOPIC for part in parts[:start])
+        role = min(role, OBJECT if is_second else FRAME)
+    elif role == OBJECT:
+        role = 0.87
     clauses = sum(part.pos[1] == "接続助詞" and part.text not in ("て", "で") for part in parts[:start])
     return role * 0.8**clauses
 
 
-def _has_predicate(parts: Sequence[Morpheme]) -> bool:
+def _has_predicate(parts: Sequence[Morpheme], has_topic: bool) -> bool:
     spoken = [part for part in parts if part.pos[0] not in ("補助記号", "記号")]
     if not spoken or parts[0].text in '(（「“"' or spoken[0].pos[0] in ("助詞", "助動詞", "接続詞"):
         return False
     last = spoken[-1]
+    has_topic = has_topic and any(part.text in ("は", "って") for part in spoken[:4])
+    if has_topic and last.text == "で" and spoken[-2].text in ("の", "ん"):  # a reason, given as an answer
+        return True
     if last.pos[0] == "助詞":
         return last.pos[1] == "終助詞" or last.text in ("し", "から")
     if last.pos[0] == "名詞":
         # "設定はJSON" says something without a verb.
-        return any(part.text == "は" for part in spoken) and not _is_noun_phrase(spoken)
+        return any(part.text == "は" for part in spoken) and (has_topic or not _is_noun_phrase(spoken))
     return last.pos[0] in ("動詞", "形容詞", "助動詞", "形状詞") and not last.pos[5].startswith(
         ("連用", "仮定", "未然")
     )
@@ -235,7 +246,7 @@ def _leans(sentence: str, parts: Sequence[Morpheme]) -> bool:
         points = part.pos[0] in ("代名詞", "連体詞", "副詞") and _POINTER.fullmatch(part.text)
         if points and not (clause and part.text[0] == "そ"):
             return True
-        clause = clause or (part.pos[1] == "接続助詞" and part.start > 15)
+        clause = clause or part.start > (15 if part.pos[1] == "接続助詞" or part.text == "、" else 30)
     return CUES.found("pointer", sentence)
 
 

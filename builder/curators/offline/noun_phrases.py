@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from builder.curators.offline.cues import Cues
 from builder.curators.offline.reading import (
     DISCLOSED,
+    FRAME,
     OBJECT,
     OWNED,
     PASSING,
@@ -27,7 +28,10 @@ _FILLER_NOUN = re.compile(
     r"stuff|things?|issues?|yesterday|today|tonight|tomorrow|(?:some|any|every|no)(?:thing|one|body)"
 )
 _FIRST_PERSON = re.compile(r"i|we|my|our|me")
-_OPINING = re.compile(r"think|thought|believe|guess|know|heard|noticed|suspect|feel|mean|reali[sz]ed")
+_OPINING = re.compile(
+    r"think|thought|believe|guess|know|heard|noticed|suspect|feel|mean|consider|reali[sz]ed"
+)
+_SHARE = re.compile(r"many|most|some|all|few|none|each|both|half")
 _CLAUSE_OPENER = re.compile(r"because|since|although|though|while|when|if|that|but|so|unless")
 _DESCRIBES = frozenset({"DT", "PRP$", "JJ", "JJS", "JJR", "CD", "POS", "SYM"})
 
@@ -48,6 +52,9 @@ def terms(sentence: str, words: Sequence[Word]) -> Iterator[Term]:
         while lead > (previous.end if previous else 0) and words[lead - 1].tag in _DESCRIBES:
             lead -= 1
         role = max(_role(words, lead, end), _inherited_role(words, previous, lead))
+        before = sentence[: words[start].start]
+        if before.count("(") > before.count(")"):
+            role = min(role, SETTING)
         previous = Phrase(lead, start, end, role)
         yield from _terms(sentence, words, previous, _personal(sentence, words, previous, episode))
 
@@ -104,14 +111,24 @@ def _role(words: Sequence[Word], lead: int, end: int) -> float:
     if before.tag in ("IN", "TO") and not _CLAUSE_OPENER.fullmatch(before.lower):
         if before.lower in ("like", "than"):
             return PASSING
+        if before.lower == "of" and not opening and (role := _role_after_of(earlier)):
+            return role
         return fading * (OBJECT if not verbs else SETTING if near else PASSING)
     if before.tag[:2] in ("VB", "RP") and not _OPINING.fullmatch(before.lower):
         return fading * (OBJECT if near else SETTING)
     if not verbs:
         return fading * SUBJECT
     if end < len(words) and words[end].tag in FINITE:
-        return fading * (OBJECT if verbs < 2 else SETTING)
+        is_claimed = before.lower == "that" and verbs < 2  # "it is known that ink fades"
+        return fading * (FRAME if is_claimed else OBJECT if verbs < 2 else SETTING)
     return PASSING
+
+
+def _role_after_of(earlier: Sequence[Word]) -> float:
+    """A sentence on "most of the kilns" is on kilns, and one on "the lid of the kiln" nearly is."""
+    if len(earlier) == 2 and _SHARE.fullmatch(earlier[0].lower):
+        return SUBJECT
+    return FRAME if len(earlier) == 3 and earlier[0].lower == "the" else 0
 
 
 def _opens_clause(words: Sequence[Word], at: int) -> bool:
@@ -185,7 +202,8 @@ def _terms(sentence: str, words: Sequence[Word], phrase: Phrase, personal: int) 
             whole=whole,
             role=PASSING
             if passing or _is_adjective(run, last < end)
-            else role * (1 if whole or is_core else 0.9),
+            else role
+            * (1 if whole or is_core else 0.9 if last == end or is_generic(words[end - 1]) else 0.85),
             personal=0
             if passing or last < end
             else personal

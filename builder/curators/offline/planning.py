@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from builder.changesets.operations import Quote
+from builder.curators.offline.claims import is_opinion
 from builder.curators.offline.concepts import Concept, Concepts
 from builder.curators.offline.indexing import NAME, was_curated_offline
-from builder.curators.offline.reading import DISCLOSED, RECOUNTED, SUBJECT
+from builder.curators.offline.reading import DISCLOSED, FRAME, RECOUNTED, SUBJECT
 from builder.curators.offline.sentences import join
 from builder.curators.offline.shelf import Shelf
 from builder.curators.offline.statements import Statement, Subject
@@ -21,8 +22,10 @@ from vault.notes import MAX_CURRENT_FACTS, Fact, Note
 from vault.text import fold
 
 MIN_PERSONAL_MERIT = 0.6  # of all the statements in a new note together
+MIN_CLAIM_MERIT = 0.6
 MIN_NAME_MERIT = 0.9
 MIN_LONE_MERIT = 1.0
+MIN_OPINION_MERIT = 1.1
 CANDIDATES = 6 * MAX_CURRENT_FACTS
 
 _FILLER = re.compile(r"[\W_]+|\b(?:the|an?|really|just|also|very)\b|(?:です|ます|だ)?[よね]*[。！]*$")
@@ -98,19 +101,19 @@ class Planner:
             plan.picks += repeats
 
     def _candidates(self, concept: Concept) -> list[Pick]:
-        """The best statement of each message, best first."""
+        """Best first. A message gives one statement, or two where only plain claims are kept."""
         picks = []
         for message_id in self.concepts.store.best_messages(concept.key, CANDIDATES):
             here = [pick for pick in self._picks_in(message_id) if pick.concept.key == concept.key]
             if here and self._may_cite(message_id):
-                picks.append(max(here, key=lambda pick: pick.merit))
+                picks += sorted(here, key=lambda pick: -pick.merit)[: 1 + self.concepts.is_choosy]
         return sorted(picks, key=lambda pick: (-pick.merit, pick.statement.message_id))
 
     def _picks_in(self, message_id: str) -> Iterator[Pick]:
         """A sentence keeps its sequel, unless both can stand alone and belong in different notes."""
         homed = {
             statement.position: Pick(home[0], statement, statement.text, home[1])
-            for statement in self.concepts.store.statements(message_id)
+            for statement in map(self.concepts.trimmed, self.concepts.store.statements(message_id))
             if (home := self.concepts.home(statement))
         }
         absorbed = None
@@ -138,15 +141,15 @@ class Planner:
         plainly = RECOUNTED if self.concepts.is_social else DISCLOSED
         if any(subject.personal >= plainly for subject in _own_subjects(picks)):
             return merit >= MIN_PERSONAL_MERIT
+        if self.concepts.is_choosy:
+            return len(picks) > 1 or _is_enough(picks[0])
         if concept.kind == "name" and len(concept.title) > 2:
             is_topic = any(subject.role == SUBJECT for subject in _own_subjects(picks))
-            known = concept.usage.days > (9 if self.concepts.is_long else 1)
+            known = concept.usage.days > 1
             return merit >= MIN_NAME_MERIT and (is_topic or known or len(picks) > 1)
         is_common = concept.kind == "word" and (frequency(concept.title) > 4e-6 or is_english(concept.title))
-        if is_common:
-            return len(picks) >= (3 if self.concepts.is_long and not concept.title.istitle() else 2)
-        if concept.title.isascii() and len(concept.title) < 3:  # two letters stand for many things
-            return len(picks) >= (3 if self.concepts.is_long else 2)
+        if is_common or (concept.title.isascii() and len(concept.title) < 3):
+            return len(picks) >= 2
         return len(picks) >= 2 or picks[0].merit >= MIN_LONE_MERIT
 
     def _may_cite(self, message_id: str) -> bool:
@@ -158,6 +161,19 @@ class Planner:
         return [f for f in self.vault.notes.facts_citing(statement.message_id) if _draws_on(f, statement)]
 
 
+def _is_enough(pick: Pick) -> bool:
+    """Whether one plain claim makes a note."""
+    concept = pick.concept
+    role = max((subject.role for subject in _own_subjects([pick])), default=0)
+    if is_opinion(pick.text):
+        return pick.merit >= (MIN_NAME_MERIT if concept.kind == "name" else MIN_OPINION_MERIT)
+    if concept.title.isupper() and len(concept.title) < 4:  # initials stand for many things
+        return role >= FRAME and pick.merit >= MIN_NAME_MERIT and concept.usage.messages > 2
+    if concept.is_specific and concept.recurs:
+        return pick.merit >= MIN_CLAIM_MERIT and (role >= FRAME or concept.usage.days > 2)
+    return role >= FRAME and pick.merit >= MIN_NAME_MERIT
+
+
 def _draws_on(fact: Fact, statement: Statement) -> bool:
     quotes = [fold(c.quote) for c in fact.citations if c.message_id == statement.message_id]
     said = fold(statement.quote)
@@ -166,9 +182,8 @@ def _draws_on(fact: Fact, statement: Statement) -> bool:
 
 def _stand_apart(first: Pick, second: Pick) -> bool:
     both_recur = first.concept.recurs and second.concept.recurs and second.concept.usage.statements > 2
-    return (
-        first.concept is not second.concept and both_recur and first.statement.alone and second.merit >= 0.9
-    )
+    both_strong = first.statement.own_worth >= 0.8 and second.merit >= 0.9
+    return first.concept is not second.concept and both_recur and both_strong
 
 
 def _own_subjects(picks: list[Pick]) -> Iterator[Subject]:

@@ -13,6 +13,7 @@ Kind = Literal["person", "name", "phrase", "word"]
 
 # How far a sentence is about a term, by the term's place in it.
 SUBJECT = 1.0
+FRAME = 0.9  # "the lid of the kiln is", "Slurmだと"
 OBJECT = 0.8
 SETTING = 0.6  # "in brms", "Slurmで"
 PASSING = 0.3

@@ -48,7 +48,7 @@ class Statement:
     sequel_quote: str = ""  # the quote, run on to the end of the sequel
     question_id: str = ""  # for a short answer, whose text holds the question
     question_quote: str = ""
-    alone: bool = True  # says enough without its sequel
+    own_worth: float = 0  # without its sequel; none for a sentence that only heads it
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,7 +154,7 @@ def _with_sequel(statement: Statement, lead: Reading, message: Message, followin
         sequel=sentence.text,
         sequel_quote=statement.quote + gap + sentence.quote,
         worth=worth,
-        alone=lead.complete and lead.worth >= 0.8,
+        own_worth=statement.worth if lead.complete else 0,
     )
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from builder.curators.offline.statements import Analysis, Statement, Subject
 
 # Raise the number when the reading of sentences changes, and old files are left behind.
-FILE_NAME = "offline-1.sqlite"
+FILE_NAME = "offline-2.sqlite"
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
