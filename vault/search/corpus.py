@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,12 +50,18 @@ class Corpus:
     def _group_starts(self) -> Places:
         return np.flatnonzero(np.diff(self.groups, prepend=-1))
 
+    @cached_property
+    def _room(self) -> tuple[Places, Places]:
+        """How many of its group's documents come before each document, and how many after."""
+        before = np.arange(len(self)) - self._group_starts[self.groups]
+        return before, np.bincount(self.groups)[self.groups] - before - 1
+
     def counts(self, store: Store, word: Word) -> Scores:
         """How often each document has the word."""
-        counts = self.zeros()
-        for terms in word.spellings:
-            np.maximum(counts, np.min([self._term_counts(store, term) for term in terms], axis=0), out=counts)
-        return counts
+        by_spelling = [
+            reduce(np.minimum, (self._term_counts(store, term) for term in terms)) for terms in word.spellings
+        ]
+        return reduce(np.maximum, by_spelling) if by_spelling else self.zeros()
 
     def _term_counts(self, store: Store, term: int) -> Scores:
         places = self._place_of_id[occurrences(store, self.table, term, len(self._place_of_id) - 1)]
@@ -73,11 +79,12 @@ class Corpus:
         `shares` is by distance: at 1, what a document lends to the next. A reply counts as the next, too.
         """
         received, lenders = self.zeros(), np.flatnonzero(scores > 0)
+        offered, (before, after) = scores[lenders], (room[lenders] for room in self._room)
         for distance, share in shares.items():
             if distance == 0 or self.in_sequence:
-                inside = lenders[(lenders + distance >= 0) & (lenders + distance < len(self))]
-                givers = inside[self.groups[inside] == self.groups[inside + distance]]
-                received[givers + distance] = np.maximum(received[givers + distance], share * scores[givers])
+                reaches = (after if distance > 0 else before) >= abs(distance)
+                # A lender with no such neighbour gives nothing, to itself.
+                np.maximum.at(received, lenders + distance * reaches, np.float32(share) * offered * reaches)
         received[self.replies] = np.maximum(received[self.replies], shares[1] * scores[self.replied_to])
         return received
 

@@ -75,5 +75,6 @@ def confidence(evidence: Sequence[Evidence], *, names_a_member: bool) -> float:
         + _CHANCE * _chance(sum(e.documents for e in evidence))
         + _NAMES_A_MEMBER * names_a_member
     )
-    # Words alone suffice when one text has nearly all of them, or where there is nothing else to go by.
-    return min(max(1 / (1 + math.exp(-odds)), held**3, *(e.held_without_vector for e in evidence)), 1)
+    # Words alone suffice when one text has nearly all of them, or a quarter if it has no vector to go by.
+    by_words = max(held**3, *(math.sqrt(e.held_without_vector) for e in evidence))
+    return min(max(1 / (1 + math.exp(-odds)), by_words), 1)

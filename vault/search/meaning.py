@@ -59,9 +59,10 @@ def _small_talk(embedder: Embedder) -> Vectors:
 def meaning_of(query: QueryVector, cosines: Scores) -> Meaning:
     """`cosines` is NaN for a document without a vector."""
     closeness = (cosines - query.unrelated_cosine) / (1 - query.unrelated_cosine)
-    missing = np.isnan(closeness)
-    known = closeness[~missing]
-    count = len(known) + _TEXTS_TO_TRUST
-    mean = float(known.sum()) / count
-    variance = (float(np.square(known - mean).sum()) + _TEXTS_TO_TRUST * _USUAL_SPREAD**2) / count
-    return Meaning(np.where(missing, 0, closeness), np.where(missing, 0, (closeness - mean) / variance**0.5))
+    missing = np.flatnonzero(np.isnan(closeness))
+    closeness[missing] = 0
+    count = len(closeness) - len(missing) + _TEXTS_TO_TRUST
+    deviation = closeness - float(closeness.sum()) / count
+    deviation[missing] = 0
+    variance = (float(np.square(deviation).sum()) + _TEXTS_TO_TRUST * _USUAL_SPREAD**2) / count
+    return Meaning(closeness, deviation / variance**0.5)

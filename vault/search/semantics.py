@@ -8,6 +8,7 @@ import numpy as np
 from vault.embedding import EmbeddingError, load_embedder
 from vault.errors import EvergreenError
 from vault.folder import Vault
+from vault.restore import VaultCopy
 from vault.search.corpus import Corpus, Places, Scores
 from vault.search.indexing import add_vectors
 from vault.search.lance import LANCE_ERRORS, LanceTable
@@ -17,6 +18,7 @@ from vault.search.vector_reader import StoredVectors
 from vault.search.vector_state import FOLDER, VectorState
 
 MOST_TO_EMBED = 5000  # a longer backlog is left to `build`, rather than keep a search waiting
+MOST_TO_EMBED_IN_A_COPY = 500  # its index is thrown away, so every run would pay again
 SECONDS_BEFORE_RETRY = 30
 
 
@@ -25,6 +27,7 @@ class Semantics:
 
     def __init__(self, vault: Vault) -> None:
         self.vault = vault
+        self._is_copy = isinstance(vault, VaultCopy)
         self._embedder = load_embedder(vault.settings.search)
         self._vectors = StoredVectors(VectorState(""))
         self._slots: dict[str, tuple[Corpus, StoredVectors, Places]] = {}
@@ -45,9 +48,13 @@ class Semantics:
             return [f"searched by keyword only: {self._failure}"]
         state, warnings = self._vectors.state, []
         if waiting := notes * state.passages_waiting(store) + logs * state.messages_waiting(self.vault):
+            remedy = (
+                "this folder has no .evergreen/ to keep them in, until `evergreen build --adopt` makes one"
+                if self._is_copy
+                else "`evergreen build` embeds them"
+            )
             warnings.append(
-                f"{waiting:,} texts have no vectors yet and were searched by keyword only; "
-                "`evergreen build` embeds them"
+                f"{waiting:,} texts have no vectors yet and were searched by keyword only; {remedy}"
             )
         if logs and not self.vault.settings.search.log_vectors:
             warnings.append("search.log_vectors is off, so messages were searched by keyword only")
@@ -69,10 +76,11 @@ class Semantics:
         state = VectorState.read(self.vault, store)
         passages = state.passages_waiting(store)
         everything = passages + state.messages_waiting(self.vault)
-        if 0 < everything <= MOST_TO_EMBED or 0 < passages <= MOST_TO_EMBED:
+        most = MOST_TO_EMBED_IN_A_COPY if self._is_copy else MOST_TO_EMBED
+        if 0 < everything <= most or 0 < passages <= most:
             with updating(self.vault.index_folder, "vectors", wait=False) as is_ours:
                 if is_ours:
-                    add_vectors(self.vault, store, logs=everything <= MOST_TO_EMBED)
+                    add_vectors(self.vault, store, logs=everything <= most)
 
     def _load(self, store: Store) -> bool:
         state = VectorState.read(self.vault, store)

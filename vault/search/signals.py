@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -65,11 +66,12 @@ def match(corpus: Corpus, counts_by_word: Iterable[Scores], *, with_neighbours: 
             continue
         known += rarity
         damping = _BM25_K1 * (1 - _BM25_B + _BM25_B * corpus.relative_lengths[places])
-        scores = corpus.zeros()
-        scores[places] = rarity * counts[places] / (counts[places] + damping)
+        bm25 = rarity * counts[places] / (counts[places] + damping)
         held[places] += rarity
-        own += scores
+        own[places] += bm25
         if with_neighbours:
+            scores = corpus.zeros()
+            scores[places] = bm25
             nearby += corpus.lent(scores, _NEARBY)
             in_reach += corpus.lent(scores, _IN_REACH) if corpus.in_sequence else corpus.best_in_group(scores)
     scale = total or 1
@@ -96,5 +98,4 @@ def content_signals(corpus: Corpus, words: Matches, fragments: Matches, meaning:
 
 
 def combine(signals: Signals) -> Scores:
-    total: Scores = np.sum([np.float32(WEIGHTS[name]) * values for name, values in signals.items()], axis=0)
-    return total
+    return reduce(np.add, (np.float32(WEIGHTS[name]) * values for name, values in signals.items()))

@@ -10,6 +10,7 @@ import pytest
 
 from tests.chat import say
 from vault.folder import Vault
+from vault.restore import open_for_reading
 from vault.search import semantics, vector_writer
 from vault.search.indexing import index_status, update_keywords, update_vectors
 from vault.search.searcher import Searcher
@@ -167,6 +168,24 @@ def test_a_long_backlog_is_reported_and_searched_by_keyword(vault, chat, monkeyp
     result = Searcher(vault).search("stolen bicycle")
     assert "bicycle" in result.hits[0].text
     assert "10 texts have no vectors yet" in result.warnings[0]
+
+
+def test_without_vectors_part_of_the_query_is_enough(vault, chat):
+    configure(vault, log_vectors=False)
+    searcher = Searcher(vault)
+    assert "bicycle" in searcher.search("who pinched the bicycle?").hits[0].text
+    assert not searcher.search("who pinched the trombone?").hits
+
+
+def test_a_large_copy_without_its_index_embeds_nothing_and_says_so(tmp_path):
+    for number in range(semantics.MOST_TO_EMBED_IN_A_COPY):
+        (tmp_path / f"Batch {number}.md").write_text(f"Sample s{number} went into the freezer.")
+    with open_for_reading(tmp_path) as copy:
+        result = Searcher(copy).search("s42")
+        assert not (copy.index_folder / "vectors").exists()
+    assert result.hits[0].path == "Batch 42.md"
+    assert "keyword only" in result.warnings[0]
+    assert "build --adopt" in result.warnings[0]
 
 
 def test_log_vectors_can_be_switched_off_and_on(vault, chat):
