@@ -18,6 +18,7 @@ from vault.folder import Vault
 from vault.markdown.document import Document
 from vault.markdown.draft import Draft
 from vault.pages import Page
+from vault.progress import Advance, progress
 
 PAGES_PER_TRANSACTION = 100
 
@@ -81,7 +82,8 @@ def write_stale_pages(vault: Vault, *, mid_run: bool = False) -> Published:
         first, *rest = DRAFTERS
         for kind in (kind for kind in (first, "", *rest) if kind not in deferred):
             of_kind = sorted(page_id for page_id in _stale(vault) - waiting if _kind(page_id) == kind)
-            waiting |= _write_pages(vault, writer, iter(of_kind))
+            with progress("Writing logs", len(of_kind) if kind == "log" else 0) as advance:
+                waiting |= _write_pages(vault, writer, iter(of_kind), advance)
         unknown = [(page_id,) for page_id in stale if _kind(page_id) not in ("", *DRAFTERS)]
         vault.db.run_many("DELETE FROM stale_pages WHERE id = ?", unknown)
     return Published(writer.written, writer.damaged)
@@ -129,7 +131,7 @@ def _link_notes_to_hubs(vault: Vault, note_ids: list[str]) -> None:
             link_to_hubs(vault, spell, note, owners)
 
 
-def _write_pages(vault: Vault, writer: Writer, page_ids: Iterator[str]) -> set[str]:
+def _write_pages(vault: Vault, writer: Writer, page_ids: Iterator[str], advance: Advance) -> set[str]:
     """Returns the ids that stay stale, because their files are damaged or were being edited."""
     spell = Speller(vault)
     waiting = set()
@@ -144,6 +146,7 @@ def _write_pages(vault: Vault, writer: Writer, page_ids: Iterator[str]) -> set[s
             )
             vault.db.mark_stale(held)
         waiting |= held
+        advance(len(chunk))
     return waiting
 
 

@@ -7,11 +7,12 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u
 
 # Templater and link scanners read rendered text, and markers are found in raw text. Escapes stop neither,
 # so these pairs are split by an invisible character.
-_LIVE_PAIR = re.compile(r"(?<=<)(?=[%!])|(?<=\[)(?=\[)")
+_LIVE_PAIR = re.compile(r"[<\[](?:(?<=<)(?=[%!])|(?<=\[)(?=\[))")
 # Plain code spans and addresses read better unescaped. Dataview runs spans that start with = or $=.
 _HARMLESS = r"(?<!`)`(?![\s=$])(?:(?!%%|::)[^`\n\[^\\])+`(?!`)|https?://(?:(?!%%|::)[\w./:?&=%#+~@,;!-])+"
 _ACTIVE = r"[\\`*\[\]<^$]|#(?=\S)|%(?=%)|(?<=%)%|=(?==)|~(?=~)|(?<=:):|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])"
-_INLINE = re.compile(f"({_HARMLESS})|{_ACTIVE}")
+# The look-ahead only saves time: it passes over the characters that start none of the above.
+_INLINE = re.compile(rf"(?=[\\`*\[\]<^$#%=~:&_]|http)(?:({_HARMLESS})|{_ACTIVE})")
 _BLOCK_OPENER = re.compile(r"^([ \t]*)(?=[-+>#=|:~])|^([ \t]*\d+)(?=[.)](?:\s|$))", re.MULTILINE)
 _ESCAPED = re.compile(rf"({_HARMLESS})|\\([!-/:-@\[-`{{-~])")
 
@@ -21,14 +22,18 @@ def printable(text: str) -> str:
     return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
+def _split_pairs(text: str) -> str:
+    return _LIVE_PAIR.sub(lambda match: match[0] + _BREAK, printable(text))
+
+
 def defuse(text: str) -> str:
     """For a property's value, where Markdown escapes would show but links and templates still work."""
-    return _LIVE_PAIR.sub(_BREAK, printable(text)).replace("](", f"]{_BREAK}(")
+    return _split_pairs(text).replace("](", f"]{_BREAK}(")
 
 
 def escape_inline(text: str) -> str:
     """For text that follows something else on its line."""
-    return _INLINE.sub(lambda match: match[1] or "\\" + match[0], _LIVE_PAIR.sub(_BREAK, printable(text)))
+    return _INLINE.sub(lambda match: match[1] or "\\" + match[0], _split_pairs(text))
 
 
 def escape(text: str) -> str:

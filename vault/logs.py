@@ -41,7 +41,9 @@ def log_text(
             kind = "" if message.kind == "speech" else f" ({message.kind})"
             reply = f" [↩](#^m{message.reply_to})" if message.reply_to in ids else ""
             time = archive.local_time(message.sent_at)
-            lines.append(f"- {time:%H:%M} **{name}**{kind}{reply}: {_indented(message.body)} ^m{message.id}")
+            lines.append(
+                f"- {time.hour:02}:{time.minute:02} **{name}**{kind}{reply}: {_indented(message.body)} ^m{message.id}"
+            )
     return "\n".join(lines)
 
 
