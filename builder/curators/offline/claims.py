@@ -6,6 +6,7 @@ from builder.curators.offline.statements import Statement
 from vault.text import JAPANESE
 
 MIN_OPINION_WORTH = 0.88
+MIN_FRAMED_OPINION_WORTH = 1.05
 MIN_FRAME_WORTH = 0.7
 MIN_WORD_WORTH = 0.85
 MIN_OBJECT_WORTH = 1.0
@@ -20,19 +21,20 @@ def is_claim(statement: Statement, role: float, *, is_specific: bool, opens: boo
     text, worth = statement.text, statement.worth
     if _found("chatter", text):
         return False
-    if _found("opinion", text):
-        return is_specific and worth >= MIN_OPINION_WORTH + 1.7 * (SUBJECT - role) and role >= FRAME
+    if is_opinion(text):
+        needed = MIN_OPINION_WORTH if role == SUBJECT else MIN_FRAMED_OPINION_WORTH
+        return is_specific and role >= FRAME and worth >= needed
     if role == SUBJECT:
         return is_specific or worth >= MIN_WORD_WORTH
     # Japanese drops a topic that is understood, so a sentence without one is about something unseen.
     if JAPANESE.search(text):
-        is_rule = opens and role >= OBJECT and worth >= MIN_WORD_WORTH and _found("rule", text)
+        is_rule = opens and worth >= MIN_WORD_WORTH and _found("rule", text)
         return is_specific and ((role >= FRAME and worth >= MIN_FRAME_WORTH) or is_rule)
     return role >= OBJECT and worth >= (MIN_FRAME_WORTH if role >= FRAME else MIN_OBJECT_WORTH)
 
 
-def is_chatter(text: str) -> bool:
-    return _found("chatter", text) or _found("opinion", text)
+def is_plain(text: str) -> bool:
+    return not (_found("chatter", text) or is_opinion(text))
 
 
 def is_opinion(text: str) -> bool:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from builder.curators.offline.claims import is_chatter, is_claim, is_status_report
+from builder.curators.offline.claims import is_claim, is_plain, is_status_report
 from builder.curators.offline.japanese import tokenizer
-from builder.curators.offline.reading import DISCLOSED, RECOUNTED, SUBJECT, term_key
+from builder.curators.offline.reading import DISCLOSED, OBJECT, RECOUNTED, SUBJECT, term_key
 from builder.curators.offline.statements import Statement, Subject
 from builder.curators.offline.store import Store, Usage
 from builder.curators.offline.tagger import is_english, lexicon, singular
@@ -18,10 +18,11 @@ from vault.text import JAPANESE, Language
 MIN_KEYNESS = 25  # times more frequent here than in ordinary text, for a plain word
 MIN_FIT = 0.4
 MIN_MERIT = 0.5
-MIN_CHOOSY_MERIT = 0.58
-MIN_WORD_DAYS = 4
+MERIT_RISE = 0.18  # as the history grows long
+MIN_CHOOSY_MERIT = 0.58  # lower, since only claims get so far
+MIN_WORD_DAYS = 4  # on which a plain word was used, before it holds claims
 MIN_TOPIC_WORTH = 1.0  # of the one sentence that makes a concept of a phrase
-CHOOSY_HISTORY = 6_000  # content words; enough talk of work to keep only its plain claims
+CHOOSY_HISTORY = 10_000  # content words; enough talk of work to keep only its plain claims
 LONG_HISTORY = 15_000  # content words; chance repeats abound in one, and there is more to choose from
 
 SOCIAL_SHARE = 0.05  # of messages that tell of the speaker's own doings
@@ -40,6 +41,9 @@ class Concept:
     usage: Usage
     recurs: bool  # otherwise it is a member's own, or the topic of one strong sentence
     is_specific: bool  # a name, a phrase or a term of art
+
+    def opens(self, text: str) -> bool:
+        return text.lower().startswith(tuple(map(str.lower, self.forms)))
 
     @property
     def pull(self) -> float:
@@ -66,9 +70,11 @@ class Concepts:
         self.words: float = store.column("SELECT total(words) FROM messages")[0]
         self.is_long = self.words >= LONG_HISTORY
         # Where talk is of work, "I tried a filter" tells nothing of a life, and only plain disclosures count.
-        self.is_social = not self.is_long and store.share_personal(RECOUNTED) >= SOCIAL_SHARE
-        self.is_choosy = not self.is_social and self.words >= CHOOSY_HISTORY
-        self.min_merit = MIN_CHOOSY_MERIT if self.is_choosy else MIN_MERIT
+        personal = store.share_personal(RECOUNTED)
+        self.is_social = not self.is_long and personal >= SOCIAL_SHARE
+        self.is_choosy = self.words >= CHOOSY_HISTORY and personal < SOCIAL_SHARE
+        rise = MERIT_RISE * min(1, self.words / LONG_HISTORY) ** 3
+        self.min_merit = MIN_CHOOSY_MERIT if self.is_choosy else MIN_MERIT + rise
         self._people = _name_keys(members)
         self._judged: dict[str, Concept | None] = {}
 
@@ -85,7 +91,7 @@ class Concepts:
     def home(self, statement: Statement) -> tuple[Concept, float] | None:
         """The concept that a statement is most about, and the statement's merit there."""
         fits = [
-            (subject.role * concept.pull, concept, statement.worth * self._weight(subject))
+            (self._fit(concept, subject), concept, self._merit(concept, statement, subject))
             for subject in statement.subjects
             if (concept := self.get(subject.key)) and self._may_hold(concept, statement, subject)
         ]
@@ -96,7 +102,7 @@ class Concepts:
 
     def trimmed(self, statement: Statement) -> Statement:
         """Without a sequel that drifts into chatter."""
-        if self.is_choosy and statement.sequel and is_chatter(statement.sequel):
+        if self.is_choosy and statement.sequel and not is_plain(statement.sequel):
             return replace(statement, sequel="", sequel_quote="", worth=statement.own_worth)
         return statement
 
@@ -105,7 +111,7 @@ class Concepts:
             return concept.recurs or self._is_about_self(subject)
         if subject.personal == DISCLOSED:
             return True
-        opens = statement.text.lower().startswith(tuple(map(str.lower, concept.forms)))
+        opens = concept.opens(statement.text)
         if concept.recurs:
             is_known = concept.is_specific or concept.usage.days >= MIN_WORD_DAYS
         else:  # with "the" before it, a phrase is something that was spoken of earlier
@@ -113,9 +119,18 @@ class Concepts:
             is_known = is_topic and statement.worth >= MIN_TOPIC_WORTH
         return is_known and is_claim(statement, subject.role, is_specific=concept.is_specific, opens=opens)
 
-    def _weight(self, subject: Subject) -> float:
-        """Among friends, "I rode my bike" is news of the bike."""
-        return max(subject.role, 0.95) if self.is_social and subject.personal else subject.role
+    def _fit(self, concept: Concept, subject: Subject) -> float:
+        """Where one claim makes a note, a sentence need not leave its topic for a better-known concept."""
+        is_topic = self.is_choosy and concept.recurs and subject.role == SUBJECT
+        return max(subject.role * concept.pull, OBJECT * is_topic)
+
+    def _merit(self, concept: Concept, statement: Statement, subject: Subject) -> float:
+        weight = subject.role
+        if self.is_social and subject.personal:  # among friends, "I rode my bike" is news of the bike
+            weight = max(weight, 0.95)
+        elif self.is_choosy and concept.opens(statement.text):
+            weight = max(weight, OBJECT)
+        return statement.worth * weight
 
     def _is_about_self(self, subject: Subject) -> bool:
         if not self.is_social:
@@ -130,7 +145,9 @@ class Concepts:
         if kind == "person" or _is_empty(forms[0], kind) or self._names_member(forms[0]):
             return None
         recurs = self._recurs(usage, forms[0], kind)
-        may_be_topic = self.is_choosy and _is_technical(forms[0], kind)
+        may_be_topic = (
+            self.is_choosy and usage.best_merit >= MIN_TOPIC_WORTH and _is_technical(forms[0], kind)
+        )
         if not (recurs or may_be_topic or self._is_personal(usage, forms[0])):
             return None
         if self._is_shorthand(key, usage, kind):

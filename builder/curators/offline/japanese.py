@@ -35,7 +35,7 @@ _HONORIFIC = re.compile(r"さん|氏|君|くん|ちゃん|様|先生")
 _NOUN_SUFFIX = re.compile(r"(?![氏君様達方上下間等共風頃])[一-龥]")
 # 個人的, 起動時, 必要性, 何回: the dictionary has them as nouns, but they name nothing.
 _NAMES_NOTHING = re.compile(
-    r".*[的時性側名者さ回度中用系化感点数量率後前内外先元製版毎目済化風向等達]|[何一各全別他同].*|[ぁ-んー]+"
+    r".*[的時性側名者さ回度中用系化感点数量率後前内外先元製版毎目済化風向等達]|.*[本自]体|[何一各全別他同].*|[ぁ-んー]+"
 )
 _ROLES = {
     "は": SUBJECT,
@@ -47,6 +47,7 @@ _ROLES = {
     "で": SETTING,
 }
 _ROLES |= {"には": SUBJECT, "とは": SUBJECT, "では": FRAME, "だと": FRAME, "なら": FRAME, "の場合": FRAME}
+_OPENING_OBJECT = 0.87  # nearly a topic, but not one
 _AFTER_A_TOPIC = frozenset({"は", "って", "と", "、", ",", ":", "(", "（"})
 
 
@@ -210,7 +211,7 @@ def _role(parts: Sequence[Morpheme], start: int, end: int) -> float:
         is_second = any(part.text in _AFTER_A_TOPIC for part in parts[:start])
         role = min(role, OBJECT if is_second else FRAME)
     elif role == OBJECT:
-        role = 0.87
+        role = _OPENING_OBJECT
     clauses = sum(part.pos[1] == "接続助詞" and part.text not in ("て", "で") for part in parts[:start])
     return role * 0.8**clauses
 

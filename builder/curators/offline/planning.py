@@ -19,7 +19,7 @@ from builder.curators.offline.statements import Statement, Subject
 from builder.curators.offline.tagger import is_english
 from builder.curators.offline.wordlists import frequency
 from vault.notes import MAX_CURRENT_FACTS, Fact, Note
-from vault.text import fold
+from vault.text import JAPANESE, fold
 
 MIN_PERSONAL_MERIT = 0.6  # of all the statements in a new note together
 MIN_CLAIM_MERIT = 0.6
@@ -165,12 +165,16 @@ def _is_enough(pick: Pick) -> bool:
     """Whether one plain claim makes a note."""
     concept = pick.concept
     role = max((subject.role for subject in _own_subjects([pick])), default=0)
+    is_initials = concept.title.isupper() and len(concept.title) < 4  # which stand for many things
+    is_plain_name = concept.kind == "name" and not is_initials
+    if JAPANESE.search(pick.text) and not (is_plain_name or concept.opens(pick.text)):
+        return False  # "表示される画像は": one thing of its kind, which the reader cannot see
     if is_opinion(pick.text):
-        return pick.merit >= (MIN_NAME_MERIT if concept.kind == "name" else MIN_OPINION_MERIT)
-    if concept.title.isupper() and len(concept.title) < 4:  # initials stand for many things
+        return pick.merit >= (MIN_NAME_MERIT if is_plain_name else MIN_OPINION_MERIT)
+    if is_initials:
         return role >= FRAME and pick.merit >= MIN_NAME_MERIT and concept.usage.messages > 2
     if concept.is_specific and concept.recurs:
-        return pick.merit >= MIN_CLAIM_MERIT and (role >= FRAME or concept.usage.days > 2)
+        return pick.merit >= MIN_CLAIM_MERIT and (role >= FRAME or concept.usage.days > 1)
     return role >= FRAME and pick.merit >= MIN_NAME_MERIT
 
 

@@ -1,5 +1,6 @@
 """Each note's nearest few, by what is discussed together and by meaning."""
 
+import re
 from collections.abc import Iterator, Mapping
 from math import log2, sqrt
 
@@ -15,13 +16,15 @@ from vault.text import Phrase
 MAX_RELATED = 3
 MIN_CONVERSATIONS = 100  # too few say nothing of what is chance
 COMPANIONS_WEIGHED = 20
-MIN_CLOSENESS = 0.43
+MIN_CLOSENESS = 0.48
+MENTION_BONUS = 0.1  # for a note that one of the facts names
 MIN_COSINE_MET = 0.22  # for concepts that shared just one message
 MIN_COSINE_NEAR = 0.37  # or only conversations
-MIN_COSINE_NEVER_MET = 0.65
+MIN_COSINE_NEVER_MET = 0.75
+MIN_COSINE_NAMESAKE = 0.35  # for a name that is made from another
 
 _TOGETHER = Phrase(en="discussed together", ja="一緒に話題になる")
-_SIMILAR = Phrase(en="close in meaning", ja="内容が近い")
+_SIMILAR = Phrase(en="a similar subject", ja="似た話題")
 _BROADER = Phrase(en="the broader subject", ja="より広い話題")
 _NARROWER = Phrase(en="a narrower subject", ja="より狭い話題")
 _OWN = Phrase(en="your own note on this", ja="同じ話題の手書きノート")
@@ -64,14 +67,17 @@ class Relater:
 
     def _companions(self, concept: Concept, note: Note) -> dict[str, tuple[float, Phrase]]:
         scored = {}
+        mentioned = {m.target for fact in note.facts for m in self.weaver.mentions(fact.text, note.id)}
         for key in self.concepts.store.companions(concept.key, COMPANIONS_WEIGHED):
             other, target = self.concepts.get(key), self.weaver.target(key)
             if other is None or target is None or target == note.id:
                 continue
-            closeness = _closeness(concept, other, self._cosine(note.id, target), self.conversations)
-            if _narrows(concept, other):
+            cosine = self._cosine(note.id, target)
+            closeness = _closeness(concept, other, cosine, self.conversations)
+            closeness += MENTION_BONUS * (target in mentioned)
+            if _narrows(concept, other, cosine):
                 scored[target] = (1 + closeness, _BROADER)
-            elif _narrows(other, concept):
+            elif _narrows(other, concept, cosine):
                 scored[target] = (0.2 + closeness, _NARROWER)
             elif closeness >= MIN_CLOSENESS:
                 scored[target] = (closeness, _TOGETHER)
@@ -96,8 +102,11 @@ def _closeness(first: Concept, second: Concept, cosine: float, all_conversations
     return shared + 0.5 * cosine + 0.04 * log2(max(1, beyond_chance))
 
 
-def _narrows(longer: Concept, shorter: Concept) -> bool:
-    """Whether one title holds the other: Ink detection and Ink."""
+def _narrows(longer: Concept, shorter: Concept, cosine: float) -> bool:
+    """Whether one title holds the other: Ink detection and Ink, pytest-cov and pytest."""
+    parts = re.split(r"[-.]", longer.title.lower())
+    if len(parts) > 1 and shorter.title.lower() in parts:
+        return cosine >= MIN_COSINE_NAMESAKE
     if len(longer.title) <= len(shorter.title) and longer.kind != "phrase":
         return False
     return any(not term.whole and term.form in shorter.usage.forms for term in read(longer.forms[0]).terms)

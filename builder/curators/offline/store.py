@@ -40,7 +40,7 @@ CREATE TABLE IF NOT EXISTS found (key TEXT, note_id TEXT, PRIMARY KEY (key, note
 """
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Usage:
     """Counts are of messages."""
 
@@ -49,6 +49,7 @@ class Usage:
     days: int
     whole: int
     statements: int
+    best_merit: float
     personal: Counter[int]
     forms: Counter[str]
     kinds: Counter[str]
@@ -136,10 +137,10 @@ class Store:
         )
 
     def usage(self, key: str) -> Usage:
-        columns = "message_id, conversation, day, whole, merit > 0, personal, form, kind"
+        columns = "message_id, conversation, day, whole, merit, personal, form, kind"
         rows = self.rows(f"SELECT {columns} FROM uses WHERE key = ?", key)
-        ids, conversations, days, whole, stated, *tallies = zip(*rows, strict=True) if rows else [()] * 8
-        counts = len(set(days)), sum(whole), sum(stated)
+        ids, conversations, days, whole, merits, *tallies = zip(*rows, strict=True) if rows else [()] * 8
+        counts = len(set(days)), sum(whole), sum(merit > 0 for merit in merits), max(merits, default=0)
         return Usage(frozenset(ids), frozenset(conversations), *counts, *map(Counter, tallies))
 
     def share_personal(self, level: int) -> float:

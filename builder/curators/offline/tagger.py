@@ -199,6 +199,8 @@ def _as_verb(before: Word, word: Word, after: Word, has_verb: bool) -> str | Non
         return "VBG"
     if word.tag == "NN" and before.lower in ("i", "we", "they") and not word.lower.endswith("s"):
         return "VBP"
+    if (before.tag, word.tag) == ("NNP", "NNS") and after.tag in ("DT", "PRP$") and not has_verb:
+        return "VBZ"
     if word.tag not in ("NN", "NNS", "JJ", "IN") or not _can_be_verb(singular(word.lower)):
         return None
     if word.tag == "NNS":
