@@ -18,7 +18,7 @@ from vault.text import JAPANESE, Language
 MIN_KEYNESS = 25  # times more frequent here than in ordinary text, for a plain word
 MIN_FIT = 0.4
 MIN_MERIT = 0.5
-MERIT_RISE = 0.18  # as the history grows long
+MERIT_RISE = 0.18  # as a history grows long, unless it is of members' lives
 MIN_CHOOSY_MERIT = 0.58  # lower, since only claims get so far
 MIN_WORD_DAYS = 4  # on which a plain word was used, before it holds claims
 MIN_TOPIC_WORTH = 1.0  # of the one sentence that makes a concept of a phrase
@@ -73,7 +73,7 @@ class Concepts:
         personal = store.share_personal(RECOUNTED)
         self.is_social = not self.is_long and personal >= SOCIAL_SHARE
         self.is_choosy = self.words >= CHOOSY_HISTORY and personal < SOCIAL_SHARE
-        rise = MERIT_RISE * min(1, self.words / LONG_HISTORY) ** 3
+        rise = 0 if self.is_social else MERIT_RISE * min(1, self.words / LONG_HISTORY) ** 3
         self.min_merit = MIN_CHOOSY_MERIT if self.is_choosy else MIN_MERIT + rise
         self._people = _name_keys(members)
         self._judged: dict[str, Concept | None] = {}

@@ -166,10 +166,12 @@ def _is_enough(pick: Pick) -> bool:
     concept = pick.concept
     role = max((subject.role for subject in _own_subjects([pick])), default=0)
     is_initials = concept.title.isupper() and len(concept.title) < 4  # which stand for many things
-    is_plain_name = concept.kind == "name" and not is_initials
-    if JAPANESE.search(pick.text) and not (is_plain_name or concept.opens(pick.text)):
+    if concept.kind == "word" and concept.title.isascii() and len(concept.title) < 4:
+        return False
+    if JAPANESE.search(pick.text) and not concept.opens(pick.text):
         return False  # "表示される画像は": one thing of its kind, which the reader cannot see
     if is_opinion(pick.text):
+        is_plain_name = concept.kind == "name" and not is_initials
         return pick.merit >= (MIN_NAME_MERIT if is_plain_name else MIN_OPINION_MERIT)
     if is_initials:
         return role >= FRAME and pick.merit >= MIN_NAME_MERIT and concept.usage.messages > 2
