@@ -15,6 +15,8 @@ from vault.messages import Channel, Message
 
 UNFINISHED = "curation:unfinished"  # set in `meta` from the start of a run until its curator has finished
 
+_REDOABLE = "state = 'done' AND (curator = 'offline' OR provisional)"
+
 CONTEXT_MESSAGES = 2
 CONTEXT_WINDOW = 3 * 60 * 60_000
 
@@ -24,6 +26,7 @@ class Waiting:
     id: int
     channel_id: str
     redo: bool
+    was_done: bool  # offered for a redo that is not yet recorded
 
 
 class Backlog:
@@ -35,13 +38,14 @@ class Backlog:
         channels: Sequence[str] = (),
         since: date | None = None,
         *,
-        with_redo: bool = True,
+        redoing: bool = False,
         with_failed: bool = True,
     ) -> None:
         self.vault = vault
         rows = vault.db.rows(
-            """SELECT id, channel_id, curator IS NOT NULL FROM conversations
-            WHERE state IN ('waiting', 'redo', ?) AND day >= ? ORDER BY started_at, channel_id""",
+            f"""SELECT id, channel_id, curator IS NOT NULL, state = 'done' FROM conversations
+            WHERE (state IN ('waiting', 'redo', ?) {f"OR {_REDOABLE}" if redoing else ""}) AND day >= ?
+            ORDER BY started_at, channel_id""",
             "failed" if with_failed else "waiting",
             since.isoformat() if since else "",
         )
@@ -51,7 +55,7 @@ class Backlog:
         wanted = {
             key for key in named_channels(self.channels, channels) if not intake.excludes(self.channels[key])
         }
-        self.waiting = [Waiting(*row) for row in rows if row[1] in wanted and (with_redo or not row[2])]
+        self.waiting = [Waiting(*row) for row in rows if row[1] in wanted]
 
     def __iter__(self) -> Iterator[Conversation]:
         return self._load(self.waiting)
@@ -66,7 +70,7 @@ class Backlog:
     def _load(self, queue: Iterable[Waiting]) -> Iterator[Conversation]:
         for waiting in queue:
             messages = self.vault.archive.select("conversation_id = ? ORDER BY sent_at, id", waiting.id)
-            if messages and not is_done(self.vault, waiting.id):
+            if messages and (waiting.was_done or not is_done(self.vault, waiting.id)):
                 channel = self.channels[waiting.channel_id]
                 context = _context(self.vault, channel, messages)
                 owner_id = self.owners.get(channel.id)
@@ -106,9 +110,16 @@ def mark_for_redo(vault: Vault, channels: Sequence[str], since: date | None) -> 
     chosen = json.dumps(sorted(named_channels(vault.archive.channels(), channels)))
     with vault.writing():
         vault.db.run(
-            """UPDATE conversations SET state = 'redo' WHERE state = 'done' AND (curator = 'offline' OR provisional)
+            f"""UPDATE conversations SET state = 'redo' WHERE {_REDOABLE}
             AND day >= ? AND channel_id IN (SELECT value FROM json_each(?))""",
             *(since.isoformat() if since else "", chosen),
+        )
+
+
+def cancel_redo(vault: Vault) -> None:
+    with vault.writing():
+        vault.db.run(
+            "UPDATE conversations SET state = 'done' WHERE state IN ('redo', 'failed') AND curator IS NOT NULL"
         )
 
 

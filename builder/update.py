@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import TYPE_CHECKING, Literal
 
-from builder.backlog import UNFINISHED, Backlog, mark_for_redo
+from builder.backlog import UNFINISHED, Backlog, cancel_redo, mark_for_redo
 from builder.dreaming import dream_if_due
 from builder.evidence import settle_evidence
 from builder.forgetting.scrubbing import honouring_erasures
@@ -25,9 +25,12 @@ from vault.search.indexing import update_keywords, update_vectors
 from vault.settings import CuratorName
 
 if TYPE_CHECKING:
+    from builder.curators.claude import ClaudeCurator
     from builder.curators.claude.estimate import Estimate
 
 Confirm = Callable[["Estimate"], bool]
+
+NOT_AGREED = "no chat was sent to the model; agree with --yes or --budget USD, or use --curator offline"
 
 
 @dataclass(frozen=True)
@@ -101,6 +104,8 @@ def _update(vault: Vault, options: UpdateOptions, confirm: Confirm | None) -> Up
     report.facts = vault.db.value("SELECT count(*) FROM facts")
     report.problems = [f"{path}: {cause}; left as it is" for path, cause in damaged.items()]
     report.warnings = unknown_owners(vault)
+    if options.redo and report.curator == "offline":
+        report.warnings.append("--redo needs a model: set ANTHROPIC_API_KEY, or pass --curator claude")
     return report
 
 
@@ -121,14 +126,18 @@ def catch_up_pages(vault: Vault) -> dict[str, str]:
 
 
 def waiting_work(vault: Vault, options: UpdateOptions) -> Backlog:
-    """Only a model can improve on earlier work, so the offline curator leaves redoing alone."""
+    """Only a model can improve on earlier work, so going back to the offline curator calls a redo off."""
     is_claude = choose_curator(vault, options) == "claude"
     apply_exclusions(vault)
     group_new_messages(vault, options.channel, options.quiet_for, options.longest_wait)
-    if options.redo and is_claude:
-        mark_for_redo(vault, options.channel, options.since)
+    if not is_claude:
+        cancel_redo(vault)
     return Backlog(
-        vault, options.channel, options.since, with_redo=is_claude, with_failed=options.retry_failed
+        vault,
+        options.channel,
+        options.since,
+        redoing=options.redo and is_claude,
+        with_failed=options.retry_failed,
     )
 
 
@@ -148,16 +157,11 @@ def _curate(
         from builder.curators.offline import OfflineCurator
 
         run = curate_waiting(vault, OfflineCurator(), backlog, options.stop)
-    elif _has_consent(vault, options, backlog, confirm):
-        from builder.curators.claude import ClaudeCurator
-
-        curator = ClaudeCurator(vault, options.budget)
+    elif curator := _agreed_claude(vault, options, backlog, confirm):
         run = curate_waiting(vault, curator, backlog, options.stop)
         report.dollars = curator.dollars_spent
     else:
-        report.paused = (
-            "no chat was sent to the model; agree with --yes or --budget USD, or use --curator offline"
-        )
+        report.paused = NOT_AGREED
         return
     report.curated, report.failed, report.paused = run.curated, run.failed, run.paused
     report.changed_notes = run.changed_notes
@@ -174,6 +178,20 @@ def _dream(vault: Vault, options: UpdateOptions, report: UpdateReport) -> None:
         report.dollars = (
             None if report.dollars is None or dreamed.dollars is None else report.dollars + dreamed.dollars
         )
+
+
+def _agreed_claude(
+    vault: Vault, options: UpdateOptions, backlog: Backlog, confirm: Confirm | None
+) -> "ClaudeCurator | None":
+    """A redo is recorded only once it is agreed to, since later runs resume it without asking."""
+    from builder.curators.claude import ClaudeCurator
+
+    curator = ClaudeCurator(vault, options.budget)
+    if not _has_consent(vault, options, backlog, confirm):
+        return None
+    if options.redo:
+        mark_for_redo(vault, options.channel, options.since)
+    return curator
 
 
 def _has_consent(vault: Vault, options: UpdateOptions, backlog: Backlog, confirm: Confirm | None) -> bool:

@@ -39,7 +39,12 @@ class LinkGraph:
         return digraph
 
     def hops_from(self, start: str) -> dict[str, int]:
-        return dict(nx.single_source_shortest_path_length(self.digraph, start))
+        """Walks `outgoing` itself, since building every edge would take longer than the walk."""
+        hops = {start: 0}
+        nodes: nx.DiGraph[str] = nx.empty_graph(self.outgoing, nx.DiGraph)
+        for source, path in nx.generic_bfs_edges(nodes, start, lambda page: iter(self.outgoing[page])):
+            hops[path] = hops[source] + 1
+        return hops
 
     def _follow(self, source: str) -> list[str]:
         reached = {}

@@ -13,6 +13,7 @@ _FACT = re.compile(r"[\s>]*(?:[-*+]|\d+[.)]) (?:\[.\] )?(.*) \^(f[0-9a-f]{6})\s*
 _CITED = re.compile(
     r"(.*) — (\[\[[^\[\]]*\]\]|(?:\\.|[^\[\]\\]){0,400}?), ((?:\[\[[^\[\]]*#\^m|\d{4}-\d\d-\d\d).*)"
 )
+_LATER_SPEAKER = re.compile(r"; (\[\[[^\[\]]*\]\]), ")
 _MESSAGE_ID = re.compile(r"#\^m([A-Za-z0-9-]+)")
 
 
@@ -20,7 +21,7 @@ _MESSAGE_ID = re.compile(r"#\^m([A-Za-z0-9-]+)")
 class FactText:
     id: str
     text: str
-    speaker: str
+    speaker: str  # all who are cited: an answer may come with its question
     message_ids: tuple[str, ...]
     superseded: bool
     markdown: str  # the statement with its links, without its citations
@@ -75,6 +76,7 @@ def _is_structure(line: str, heading: str) -> bool:
 def _read_fact(match: re.Match[str], superseded: bool) -> FactText:
     line, fact_id = match.groups()
     cited = _CITED.fullmatch(line)
-    statement, speaker = (cited[1], cited[2]) if cited else (line, "")
+    statement, speakers = (cited[1], [cited[2], *_LATER_SPEAKER.findall(cited[3])]) if cited else (line, [])
+    speaker = ", ".join(dict.fromkeys(map(plain, speakers)))
     message_ids = tuple(_MESSAGE_ID.findall(cited[3] if cited else line))
-    return FactText(fact_id, plain(statement), plain(speaker), message_ids, superseded, statement, match[0])
+    return FactText(fact_id, plain(statement), speaker, message_ids, superseded, statement, match[0])

@@ -1,5 +1,6 @@
 """The `evergreen` command. Each subcommand is a module here, and imports its work only when it runs."""
 
+import gc
 import os
 import signal
 import sqlite3
@@ -61,6 +62,7 @@ def _options(
 
 def main() -> None:
     _insist_on_utf8()
+    gc.set_threshold(50_000)  # the work makes many small objects and few cycles
     signal.signal(signal.SIGINT, _stop_at_once)
     try:
         app(prog_name="evergreen")

@@ -74,6 +74,14 @@ def test_no_chat_leaves_the_machine_without_a_yes(tmp_path, monkeypatch):
     assert "--yes" in report.update.paused
 
 
+def test_a_redo_that_is_declined_leaves_nothing_waiting(example_copy, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "test-key")
+    shown = []
+    build(vault=example_copy, redo=True, confirm=lambda estimate: shown.append(estimate) or False)
+    assert shown[0].messages == 458
+    assert status(vault=example_copy).pending == 0
+
+
 def test_bad_input_is_one_line_and_the_rest_is_imported(tmp_path):
     (tmp_path / "cut.json").write_text('{"guild": {"id": "1", "name": "x"}, "channel": ')
     good = next(EXAMPLE.glob("*times-aiko [[]*"))
