@@ -10,6 +10,7 @@ from builder.backlog import UNFINISHED, Backlog, mark_failed
 from builder.conversations import Conversation
 from builder.curators.base import CurationFailed, CurationPaused, Curator
 from builder.desk import Desk
+from vault.embedding import load_embedder
 from vault.folder import Vault
 from vault.progress import Advance, progress
 
@@ -35,7 +36,10 @@ def curate_waiting(
     backlog = backlog or Backlog(vault)
     with vault.writing():
         vault.db.set_meta(UNFINISHED, "yes")
-    with Desk(vault) as desk:
+    with Desk(vault) as desk, ThreadPoolExecutor(1, "loading") as background:
+        if backlog.waiting and vault.notes.ids():
+            # Loading the model is a quarter of a small update. A failure recurs when it is first needed.
+            background.submit(load_embedder(vault.settings.search).embed_queries, [""])
         curator.prepare(desk, backlog)
         with progress("Curating conversations", len(backlog.waiting)) as advance:
             run = _Loop(desk, curator, advance, stop or threading.Event()).run(backlog)
