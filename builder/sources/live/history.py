@@ -37,7 +37,9 @@ class History:
         cursor = await asyncio.to_thread(self.cursors.get, self.channel_id) or Cursor(0, began_at)
         window = round(self.vault.settings.discord.recheck_days * DAY_MS)
         after = 0 if full else min(cursor.newest_id, first_id_at(cursor.checked_at - window))
-        if self.place.last_message_id and self.place.last_message_id <= after:
+        # The channel was admitted as it stood when listed. It may have gone private before later messages.
+        newest_listed = self.place.last_message_id or _NO_END
+        if newest_listed <= after:
             return
         # What another process stores from here on may be newer than the pages below, and is not missing.
         last_seq = await asyncio.to_thread(self.vault.db.value, "SELECT max(seq) FROM messages")
@@ -49,6 +51,8 @@ class History:
                 self._archived_ids, after, _NO_END if is_last else page[-1].id, last_seq
             )
             await self._drop_missing(archived, page)
+            page = [message for message in page if message.id <= newest_listed]
+            is_last = len(page) < PAGE_SIZE
             await self.recorder.store(self.place, page, seen_at)
             if page:
                 after = page[-1].id

@@ -324,3 +324,17 @@ def test_a_missing_or_wrong_token_says_what_to_do(vault, monkeypatch):
     monkeypatch.delenv("DISCORD_TOKEN")
     with pytest.raises(InputError, match="New Application"):
         bot_token()
+
+
+def test_a_channel_that_goes_private_during_a_run_gives_nothing_said_after(vault, server, aiko, general):
+    server.post(general, aiko, "in public")
+    server.private_channel("board")
+
+    def while_the_operator_thinks(_question):
+        server.overwrite(general, server.bot["id"], allow=VIEW)
+        server.overwrite(general, GUILD, deny=VIEW)
+        server.post(general, aiko, "in private")
+        return False
+
+    fetch(vault, TOKEN, ask=while_the_operator_thinks)
+    assert texts(vault) == ["in public"]
