@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from builder.backlog import named_channels
+from vault.archive import UNGROUPED
 from vault.database import now_ms
 from vault.folder import Vault
 from vault.messages import Channel, Message
@@ -17,15 +18,13 @@ MAX_CHARACTERS = 8000
 CUTS_WEIGHED = 3
 MESSAGES_PER_READ = 20_000
 
-_UNGROUPED = "conversation_id IS NULL AND left_out IS NULL"
-
 
 def group_new_messages(
     vault: Vault, channels: Sequence[str] = (), quiet_for: float = 0, longest_wait: float = 0
 ) -> None:
     """With `quiet_for` (seconds), a channel's newest run stays open until it is that quiet or has waited too long."""
     counts = dict(
-        vault.db.rows(f"SELECT channel_id, count(*) FROM messages WHERE {_UNGROUPED} GROUP BY channel_id")
+        vault.db.rows(f"SELECT channel_id, count(*) FROM messages WHERE {UNGROUPED} GROUP BY channel_id")
     )
     known = vault.archive.channels() if counts or channels else {}
     counts = {key: counts[key] for key in sorted(named_channels(known, channels) & counts.keys())}
@@ -40,7 +39,7 @@ def _closed_conversations(
     vault: Vault, channel: Channel, quiet_for: float, longest_wait: float
 ) -> Iterator[list[Sequence[Message]]]:
     """A stretch of the channel at a time. The caller stores each before the next is read."""
-    clause = f"channel_id = ? AND {_UNGROUPED} ORDER BY sent_at, id LIMIT ?"
+    clause = f"channel_id = ? AND {UNGROUPED} ORDER BY sent_at, id LIMIT ?"
     is_whole = False
     while not is_whole:
         messages = vault.archive.select(clause, channel.id, MESSAGES_PER_READ)

@@ -8,17 +8,18 @@ from datetime import datetime
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
-from vault.database import Database
+from vault.database import LISTED, Database
 from vault.messages import Channel, Member, Message
 
 Stored = Literal["added", "edited", "known", "forgotten"]
 
 RESTORED = 0  # the `seen_at` of what came from a log, so that any real sighting replaces it
 
+UNGROUPED = "conversation_id IS NULL AND left_out IS NULL"
+
 _MESSAGE = "id, channel_id, author_id, sent_at, text, kind, reply_to, edited_at, extras"
 _CHANNEL = "id, name, source, parent_id, parent_name, guild_id, guild_name, topic"
 _CONVERSATION_OF = "SELECT conversation_id FROM messages WHERE id = ?"
-_LISTED = "(SELECT value FROM json_each(?))"
 
 
 class Archive:
@@ -59,7 +60,7 @@ class Archive:
         return next(iter(self.select("id = ?", message_id)), None)
 
     def messages(self, message_ids: Iterable[str]) -> list[Message]:
-        return self.select(f"id IN {_LISTED} ORDER BY sent_at, id", json.dumps(list(message_ids)))
+        return self.select(f"id IN {LISTED} ORDER BY sent_at, id", json.dumps(list(message_ids)))
 
     def select(self, clause: str, *parameters: object) -> list[Message]:
         """Messages by a WHERE clause, which may go on to ORDER BY and LIMIT."""
@@ -113,7 +114,7 @@ class Archive:
         known = {
             row[0]: row[1:]
             for row in self.db.rows(
-                f"SELECT id, hash, edited_at, seen_at FROM messages WHERE id IN {_LISTED}",
+                f"SELECT id, hash, edited_at, seen_at FROM messages WHERE id IN {LISTED}",
                 json.dumps([message.id for message in messages]),
             )
         }
@@ -151,7 +152,7 @@ class Archive:
 
     def remove(self, message_ids: Sequence[str]) -> int:
         """Takes messages out with no tombstone, so that other versions can take their place."""
-        listed, ids = f"FROM messages WHERE id IN {_LISTED}", json.dumps(list(message_ids))
+        listed, ids = f"FROM messages WHERE id IN {LISTED}", json.dumps(list(message_ids))
         self.db.run(f"INSERT INTO removed_messages (seq, id) SELECT seq, id {listed}", ids)
         days = self.db.column(f"SELECT DISTINCT day {listed}", ids)
         self.mark_days_stale(days)
@@ -171,7 +172,7 @@ class Archive:
 
     def _forgotten(self, messages: Sequence[Message]) -> set[str]:
         def buried(kind: str, keys: set[str]) -> set[str]:
-            sql = f"SELECT key FROM tombstones WHERE kind = ? AND key IN {_LISTED}"
+            sql = f"SELECT key FROM tombstones WHERE kind = ? AND key IN {LISTED}"
             return set(self.db.column(sql, kind, json.dumps(list(keys))))
 
         authors = buried("member", {message.author_id for message in messages})

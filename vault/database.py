@@ -13,6 +13,8 @@ from vault.errors import InputError
 
 FORMAT_VERSION = 1
 
+LISTED = "(SELECT value FROM json_each(?))"  # for IN, with a JSON list as its one parameter
+
 # message, member, channel: forgotten or deleted at the source, and never imported again.
 # name, fact, block: a note's name, a fact's wording or another block that a person removed.
 # evidence: a message behind a fact that a person removed or reworded; it yields no new facts.

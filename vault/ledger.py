@@ -29,6 +29,9 @@ class Ledger:
         """By note id, the user's own notes included."""
         return dict(self.db.rows("SELECT id, title FROM notes"))
 
+    def titles_by_key(self) -> dict[str, str]:
+        return dict(self.db.rows("SELECT key, title FROM names JOIN notes ON notes.id = note_id"))
+
     def find_id(self, name: str) -> str | None:
         """By title, alias or id."""
         found: str | None = self.db.value("SELECT note_id FROM names WHERE key = ?", title_key(name))

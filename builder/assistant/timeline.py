@@ -10,6 +10,7 @@ from builder.asking.background import MOST_CHARACTERS, as_background
 from builder.asking.shapes import Filtered
 from builder.backlog import named_channels
 from builder.sources.exclusions import setting_key
+from vault.database import LISTED
 from vault.errors import InputError
 from vault.folder import Vault
 from vault.logs import log_name
@@ -22,9 +23,8 @@ NOTES_NAMED = 5
 LINE_CHARACTERS = 700
 OPENING_CHARACTERS = 120
 
-_LISTED = "(SELECT value FROM json_each(?))"
 # The + keeps SQLite to the index of days, rather than reading whole channels.
-_WANTED = f"+left_out IS NULL AND +channel_id IN {_LISTED}"
+_WANTED = f"+left_out IS NULL AND +channel_id IN {LISTED}"
 
 
 class Period(Filtered):
@@ -67,7 +67,7 @@ class Timeline:
         if since and until and since > until:
             raise InputError(f"since ({since}) is after until ({until})")
         sql = f"""SELECT day FROM messages WHERE day BETWEEN ? AND ?
-            AND {_WANTED} AND author_id IN {_LISTED} ORDER BY day DESC LIMIT 1"""
+            AND {_WANTED} AND author_id IN {LISTED} ORDER BY day DESC LIMIT 1"""
         first, last, authors = str(since or date.min), str(until or date.max), json.dumps([*self._authors])
         while day := self._vault.db.value(sql, first, last, self._channel_ids, authors):
             yield day
@@ -121,7 +121,7 @@ class Timeline:
     def _notes_fed(self, messages: Sequence[Message]) -> list[str]:
         return self._vault.db.column(
             f"""SELECT DISTINCT title FROM evidence JOIN facts ON facts.id = fact_id
-            JOIN notes ON notes.id = note_id WHERE message_id IN {_LISTED} ORDER BY title""",
+            JOIN notes ON notes.id = note_id WHERE message_id IN {LISTED} ORDER BY title""",
             json.dumps([message.id for message in messages]),
         )
 

@@ -80,7 +80,7 @@ def _resolve_links(bench: Workbench, pending: PendingLinks, *, repair: bool) -> 
     for mention in pending.mentions:
         target_id = _link_target(bench, mention.target, repair=repair)
         if target_id is None:
-            near = nearest(mention.target, bench.titles_by_key())
+            near = nearest(mention.target, bench.vault.notes.titles_by_key())
             yield Refusal(pending.index, f'there is no note called "{mention.target}"', near, mention.target)
         elif target_id != note_id:
             links.append(Link(target_id, mention.label))
@@ -92,7 +92,7 @@ def _link_target(bench: Workbench, name: str, *, repair: bool) -> str | None:
         return note_id
     if member_id := bench.members_by_name.get(name_key(name.removeprefix("member:"))):
         return f"member:{member_id}"
-    title = only_match(name, bench.titles_by_key()) if repair else None
+    title = only_match(name, bench.vault.notes.titles_by_key()) if repair else None
     return bench.vault.notes.find_id(title) if title else None
 
 

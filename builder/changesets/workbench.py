@@ -48,13 +48,12 @@ class Workbench:
         by_hub = {name_key(p.stem): p.id[len("member:") :] for p in self.vault.pages.of_kind("member")}
         return by_alias | by_name | by_hub | {name_key(member.id): member.id for member in members}
 
-    def titles_by_key(self) -> dict[str, str]:
-        return dict(self.vault.db.rows("SELECT key, title FROM names JOIN notes ON notes.id = note_id"))
-
     def note(self, name: str) -> Note:
         if note := self.vault.notes.find(name):
             return note
-        raise Refused(f"there is no note called {_quoted(name)}", nearest(name, self.titles_by_key()))
+        raise Refused(
+            f"there is no note called {_quoted(name)}", nearest(name, self.vault.notes.titles_by_key())
+        )
 
     def writable_note(self, name: str) -> Note:
         note = self.note(name)

@@ -49,8 +49,7 @@ def explain(note: str, *, vault: VaultPath = None) -> Explanation:
         note = note.encode(errors="replace").decode()
         found = opened.notes.find(note) or opened.notes.at(note)
         if found is None:
-            titles = dict(opened.db.rows("SELECT key, title FROM names JOIN notes ON id = note_id"))
-            near = ", ".join(nearest(note, titles))
+            near = ", ".join(nearest(note, opened.notes.titles_by_key()))
             raise InputError(
                 f'there is no note called "{shorten(note, 80)}"' + (near and f"; nearest: {near}")
             )

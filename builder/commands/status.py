@@ -7,14 +7,13 @@ from builder.claude import spend_summary
 from builder.forgetting.scrubbing import is_unfinished
 from builder.sources.intake import left_out_counts
 from builder.sources.live.liveness import ChannelReport, channel_report, watcher_alive
+from vault.archive import UNGROUPED
 from vault.database import now_ms
 from vault.folder import Vault, VaultPath
 from vault.search.indexing import index_status
 
 STAGES = ("fetched", "curated", "indexed", "dreamed")
 FAILURES_SHOWN = 20
-
-_UNGROUPED = "FROM messages WHERE conversation_id IS NULL AND left_out IS NULL"
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,9 @@ def status(*, vault: VaultPath = None) -> Status:
         unfit = dict(
             db.rows("SELECT left_out, count(*) FROM messages WHERE left_out IS NOT NULL GROUP BY left_out")
         )
-        pending = db.value(f"SELECT count(*) {_UNGROUPED}") + _messages_in(opened, "'waiting', 'redo'")
+        pending = db.value(f"SELECT count(*) FROM messages WHERE {UNGROUPED}") + _messages_in(
+            opened, "'waiting', 'redo'"
+        )
         return Status(
             messages=archived,
             members=db.value("SELECT count(*) FROM members WHERE NOT is_bot"),
@@ -97,7 +98,7 @@ def _failures(vault: Vault) -> list[dict[str, str]]:
 def _lag(vault: Vault) -> float:
     waiting_since = [
         vault.db.value("SELECT min(waiting_since) FROM conversations WHERE state IN ('waiting', 'failed')"),
-        vault.db.value(f"SELECT min(seen_at) {_UNGROUPED}"),
+        vault.db.value(f"SELECT min(seen_at) FROM messages WHERE {UNGROUPED}"),
     ]
     now = now_ms()
     return max(0.0, float(now - min(filter(None, waiting_since), default=now)) / 1000)

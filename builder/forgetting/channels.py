@@ -2,7 +2,8 @@
 
 import re
 
-from builder.forgetting.selection import LISTED, listed
+from builder.forgetting.selection import listed
+from vault.database import LISTED
 from vault.folder import Vault
 from vault.messages import Channel
 

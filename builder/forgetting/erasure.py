@@ -7,11 +7,12 @@ from builder.dreaming import forget_derived
 from builder.evidence import settle_evidence
 from builder.forgetting.channels import remove_channels, rename_channels
 from builder.forgetting.scrubbing import count_erasure
-from builder.forgetting.selection import LISTED, Selection, listed, naming
+from builder.forgetting.selection import Selection, listed, naming
 from builder.forgetting.wording import Wording
 from builder.sources.twins import twin_key
 from linker.edits import take_in_edits
 from linker.edits.notes import name_tombstone
+from vault.database import LISTED
 from vault.folder import Vault
 
 

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 
 from builder.backlog import named_channels
 from builder.sources.exclusions import setting_key
+from vault.database import LISTED
 from vault.errors import InputError
 from vault.folder import Vault
 from vault.messages import Member
 from vault.text import shorten
-
-LISTED = "(SELECT value FROM json_each(?))"
 
 _JUMP_URL = re.compile(r"https://(?:\w+\.)?discord(?:app)?\.com/channels/\d+/\d+/(\d+)")
 _COMMON = 3  # on the Zipf scale: once in a million words

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from builder.evidence import drop_name, drop_summary
-from builder.forgetting.selection import LISTED, listed
+from builder.forgetting.selection import listed
 from linker.edits.notes import wording_key
+from vault.database import LISTED
 from vault.folder import Vault
 from vault.ledger import title_key
 from vault.notes import Fact, Note

@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from vault.archive import Archive
+from vault.database import LISTED
 from vault.messages import Channel, Message
 from vault.text import digest, fold
 
 CSV_PREFIX = "csv-"
 MINUTE = 60_000
-
-_LISTED = "(SELECT value FROM json_each(?))"
 
 
 def twin_key(message: Message) -> str:
@@ -25,7 +24,7 @@ def without_forgotten_twins(archive: Archive, messages: list[Message]) -> list[M
     if not archive.db.value(f"{buried} GLOB 'said-*' LIMIT 1"):
         return messages
     keys = [twin_key(message) for message in messages]
-    forgotten = set(archive.db.column(f"{buried} IN {_LISTED}", json.dumps(keys)))
+    forgotten = set(archive.db.column(f"{buried} IN {LISTED}", json.dumps(keys)))
     return [m for m, key in zip(messages, keys, strict=True) if key not in forgotten or archive.message(m.id)]
 
 
@@ -35,7 +34,7 @@ def settle_anchors(archive: Archive, messages: list[Message]) -> list[Message]:
     It belongs to the parent channel; only a forum post's, which no parent's file holds, stays in the thread.
     """
     elsewhere = {message.id: message for message in messages if message.id != message.channel_id}
-    for stored in archive.select(f"id IN {_LISTED} AND channel_id = id", json.dumps(list(elsewhere))):
+    for stored in archive.select(f"id IN {LISTED} AND channel_id = id", json.dumps(list(elsewhere))):
         seen_at = archive.db.value("SELECT seen_at FROM messages WHERE id = ?", stored.id)
         archive.remove([stored.id])
         archive.put_messages([replace(stored, channel_id=elsewhere[stored.id].channel_id)], seen_at)
